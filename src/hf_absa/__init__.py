@@ -1,0 +1,61 @@
+"""Aspect-based sentiment analysis for low-resource languages.
+
+Importing the package registers its models with the Auto classes, and the `aspect-sentiment` pipeline.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from transformers import AutoConfig, AutoModel, AutoModelForSequenceClassification
+from transformers.pipelines import PIPELINE_REGISTRY
+
+from hf_absa.errors import AbsaError
+from hf_absa.inference.analyzer import load
+from hf_absa.inference.pipeline import AspectSentimentPipeline
+from hf_absa.models.configuration_trf_bert import TRFBertConfig
+from hf_absa.models.modeling_trf_bert import TRFBertModel
+
+if TYPE_CHECKING:
+    from hf_absa.data.export import export_dataset
+    from hf_absa.data.loading import load_dataset
+    from hf_absa.evaluation.metric import AbsaMetric
+    from hf_absa.evaluation.scoring import evaluate
+    from hf_absa.inference.prediction import predict
+    from hf_absa.training.run import train
+
+__all__ = [
+    "AbsaError",
+    "AbsaMetric",
+    "TRFBertConfig",
+    "TRFBertModel",
+    "evaluate",
+    "export_dataset",
+    "load",
+    "load_dataset",
+    "predict",
+    "train",
+]
+
+# Imported on first use, so that running a model does not wait for the training libraries.
+_LAZY = {
+    "AbsaMetric": "evaluation.metric",
+    "evaluate": "evaluation.scoring",
+    "export_dataset": "data.export",
+    "load_dataset": "data.loading",
+    "predict": "inference.prediction",
+    "train": "training.run",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _LAZY:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_LAZY[name]}"), name)
+
+
+AutoConfig.register(TRFBertConfig.model_type, TRFBertConfig)
+AutoModel.register(TRFBertConfig, TRFBertModel)
+AutoModelForSequenceClassification.register(TRFBertConfig, TRFBertModel)
+PIPELINE_REGISTRY.register_pipeline(
+    "aspect-sentiment", AspectSentimentPipeline, pt_model=AutoModelForSequenceClassification, type="text"
+)

@@ -1,0 +1,74 @@
+"""`evaluate`: score a saved model on labelled texts that it has not seen."""
+
+import logging
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from torch import Tensor
+
+from hf_absa.data.loading import UNSPLIT, Data, load_dataset, read_splits
+from hf_absa.data.schema import TASK_FIELDS, Example, label_names
+from hf_absa.errors import AbsaError
+from hf_absa.evaluation.metric import compute_scores
+from hf_absa.inference.analyzer import load
+from hf_absa.inference.decoding import decode
+from hf_absa.models.configuration_absa import AbsaConfig
+from hf_absa.text.normalization import group_id
+
+logger = logging.getLogger(__name__)
+
+# In a saved model: the group id of each training and validation text, one to a line.
+SEEN_FILE = "seen_texts.txt"
+
+
+def evaluate(
+    model: str | os.PathLike[str], data: Data, *, split: str | None = None, text_column: str | None = None
+) -> dict[str, Any]:
+    """Return the metric's scores, and the number of `texts` behind them.
+
+    By default this scores the data's test split, or all of a single file, without the texts that
+    the model was trained or tuned on. A named `split`, or `all`, is scored whole.
+    """
+    analyzer = load(model)
+    config = analyzer.model.config
+    examples = _choose(data, split, config.task, text_column)
+    seen_file = Path(model, SEEN_FILE)
+    seen = set(seen_file.read_text("utf-8").split()) if seen_file.is_file() else set()
+    unseen = [example for example in examples if group_id(example["text"]) not in seen]
+    if overlap := len(examples) - len(unseen):
+        if split is not None:
+            logger.warning(
+                "The model has seen %d of these %d texts, so the scores are too high", overlap, len(examples)
+            )
+        elif unseen:
+            logger.warning("Left out %d of %d texts, which the model was trained or tuned on", overlap, len(examples))
+            examples = unseen
+        else:
+            raise AbsaError(f"{model} was trained or tuned on all these texts. To score them anyway, add --split all.")
+    for field in TASK_FIELDS[config.task]:
+        if unknown := set(label_names(examples, field)) - {*config.aspects, *config.polarities}:
+            logger.warning("The model has no %s %s; these count as its errors", field, ", ".join(sorted(unknown)))
+    return score_logits(analyzer.logits([example["text"] for example in examples], progress=True), examples, config)
+
+
+def score_logits(
+    logits: Tensor, examples: Sequence[Example], config: AbsaConfig, threshold: float | None = None
+) -> dict[str, Any]:
+    references = [example["aspects"] for example in examples]
+    scores = compute_scores(decode(logits, config, threshold), references, decode(logits, config, 0))
+    return {"texts": len(examples), **scores}
+
+
+def _choose(data: Data, split: str | None, task: str, text_column: str | None) -> list[Example]:
+    if split in (None, UNSPLIT):
+        splits = read_splits(data, task, text_column)
+        if split == UNSPLIT or UNSPLIT in splits:
+            splits = {"test": [example for examples in splits.values() for example in examples]}
+        split = "test"
+    else:
+        splits = {name: rows.to_list() for name, rows in load_dataset(data, task=task, text_column=text_column).items()}
+    if not splits.get(str(split)):
+        raise AbsaError(f"The data has no labelled texts in a {split} split. Choose another with --split.")
+    return splits[str(split)]

@@ -1,0 +1,1 @@
+"""Using a saved model: batching, the pipeline and prediction files."""

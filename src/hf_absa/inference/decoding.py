@@ -1,0 +1,44 @@
+"""From logits to findings."""
+
+from typing import TypedDict
+
+import torch
+from torch import Tensor
+
+from hf_absa.models.configuration_absa import AbsaConfig
+from hf_absa.models.scores import UNREADABLE_LOGIT
+
+
+class Finding(TypedDict):
+    """`score` is the label's probability, as the stock pipeline reports it."""
+
+    aspect: str | None
+    polarity: str | None
+    score: float
+
+
+def decode(logits: Tensor, config: AbsaConfig, threshold: float | None = None) -> list[list[Finding]]:
+    """Return each text's findings, the most probable first.
+
+    `threshold` replaces the config's. At 0, every aspect is listed with its likeliest polarity.
+    """
+    logits = logits.detach().float().cpu()
+    probabilities = (logits.softmax(-1) if config.single_label else logits.sigmoid()).view(-1, *config.grid)
+    presence = probabilities.sum(-1)
+    likeliest = torch.nn.functional.one_hot(presence.argmax(-1), config.grid[0]).bool()
+    if config.single_label:
+        reported = likeliest
+    else:
+        reported = presence >= (config.threshold if threshold is None else threshold)
+        reported |= likeliest & config.always_aspect
+    reported &= (logits > UNREADABLE_LOGIT).any(-1, keepdim=True)
+
+    scores, polarities = probabilities.max(-1)
+    rows, aspects = reported.nonzero(as_tuple=True)
+    label_ids = aspects * config.grid[1] + polarities[reported]
+    labels = config.label_space
+    findings: list[list[Finding]] = [[] for _ in range(len(logits))]
+    found = zip(rows.tolist(), label_ids.tolist(), scores[reported].tolist(), strict=True)
+    for row, label, score in sorted(found, key=lambda item: -item[2]):
+        findings[row].append(Finding(aspect=labels[label][0], polarity=labels[label][1], score=score))
+    return findings

@@ -1,0 +1,1 @@
+"""The models. These files import only each other, torch, transformers and safetensors."""

@@ -1,0 +1,87 @@
+"""The label space and reading rules that every model shares."""
+
+from typing import Any
+
+from transformers import PreTrainedConfig
+
+FORMAT_VERSION = 1
+TASKS = ("joint", "aspect", "polarity")
+
+
+class AbsaConfig(PreTrainedConfig):
+    """Settings common to all models.
+
+    Attributes:
+        task: `joint`, `aspect` or `polarity`.
+        aspects: The aspects' names; empty for the polarity task.
+        polarities: The polarities' names; empty for the aspect task.
+        single_aspect: In the aspect task, choose one aspect by softmax, as the papers do.
+        threshold: An aspect is reported when its probability reaches this.
+        always_aspect: Give each readable text at least its likeliest aspect.
+        max_length: The most tokens in one segment, the two special tokens included.
+        whole_length: A text of more tokens than this is cut at its sentence ends.
+        truncate: Read only a text's first `max_length` tokens, as the papers do.
+        sentence_end_ids: The tokens that end a sentence.
+        frame_ids: The two special tokens that open and close a text.
+        unreadable_ids: Tokens that say nothing by themselves, such as the unknown token.
+    """
+
+    has_no_defaults_at_init = True
+
+    format_version: int = FORMAT_VERSION
+    task: str = "joint"
+    aspects: list[str] | tuple[str, ...] = ()
+    polarities: list[str] | tuple[str, ...] = ()
+    single_aspect: bool = False
+    threshold: float = 0.4
+    always_aspect: bool = False
+    max_length: int = 64
+    whole_length: int = 64
+    truncate: bool = False
+    sentence_end_ids: list[int] | tuple[int, ...] = ()
+    frame_ids: list[int] | tuple[int, ...] = (101, 102)
+    unreadable_ids: list[int] | tuple[int, ...] = ()
+    pad_token_id: int = 0
+
+    def __post_init__(self, **kwargs: Any) -> None:
+        self._check()
+        labels = [":".join(filter(None, label)) for label in self.label_space]
+        self.id2label = dict(enumerate(labels))
+        self.label2id = {label: index for index, label in enumerate(labels)}
+        self.problem_type = "single_label_classification" if self.single_label else "multi_label_classification"
+        super().__post_init__(**kwargs)
+
+    @property
+    def single_label(self) -> bool:
+        """Whether the labels compete in one softmax."""
+        return self.task == "polarity" or self.single_aspect
+
+    @property
+    def grid(self) -> tuple[int, int]:
+        """The labels as aspects x polarities, where the half that a task lacks has size one."""
+        return len(self.aspects) or 1, len(self.polarities) or 1
+
+    @property
+    def label_space(self) -> list[tuple[str | None, str | None]]:
+        """The (aspect, polarity) behind each logit, in order."""
+        aspects: list[str | None] = [*self.aspects] or [None]
+        polarities: list[str | None] = [*self.polarities] or [None]
+        return [(aspect, polarity) for aspect in aspects for polarity in polarities]
+
+    def _check(self) -> None:
+        if self.format_version > FORMAT_VERSION:
+            raise ValueError(
+                f"This model is saved in format {self.format_version}, and this hf-absa reads up to "
+                f"{FORMAT_VERSION}. Upgrade hf-absa."
+            )
+        if self.task not in TASKS:
+            raise ValueError(f"task must be one of {', '.join(TASKS)}, not {self.task!r}")
+        for name, needed in (("aspects", self.task != "polarity"), ("polarities", self.task != "aspect")):
+            if bool(getattr(self, name)) != needed:
+                raise ValueError(f"The {self.task} task {'needs' if needed else 'takes no'} `{name}`")
+        if self.single_aspect and self.task != "aspect":
+            raise ValueError("single_aspect is for the aspect task only")
+        if not 0 < self.threshold < 1:
+            raise ValueError(f"threshold must lie between 0 and 1, not {self.threshold}")
+        if self.max_length < 3:
+            raise ValueError(f"max_length must be at least 3, not {self.max_length}")

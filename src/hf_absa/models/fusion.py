@@ -1,0 +1,54 @@
+"""The network that fuses the encoder's and the forest's scores."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+from transformers import initialization
+
+from .configuration_trf_bert import TRFBertConfig
+from .scores import Scores
+
+# The forest's share of the starting average, for aspects and for polarity.
+_FOREST_SHARE = (0.4, 0.3)
+
+
+class Fusion(nn.Module):
+    """A weighted average of the two parts' logits, plus a learned correction that starts at zero."""
+
+    def __init__(self, config: TRFBertConfig) -> None:
+        super().__init__()
+        self.grid = aspects, polarities = config.grid
+        self.sees_class = config.fusion_input == "class"
+        self.single_aspect = config.single_aspect
+        width = aspects + aspects * polarities
+        self.hidden = nn.Linear(2 * width, config.fusion_size)
+        self.dropout = nn.Dropout(config.fusion_dropout)
+        self.output = nn.Linear(config.fusion_size, width)
+        self.weight_shift = nn.Parameter(torch.zeros(2, 2))
+
+    def start_from_average(self) -> None:
+        for parameter in (self.output.weight, self.output.bias, self.weight_shift):
+            initialization.zeros_(parameter)
+
+    def forward(self, encoder: Scores, forest: Scores) -> Scores:
+        aspects, polarities = self.grid
+        seen = torch.cat([_flatten(encoder), self._classes(forest) if self.sees_class else _flatten(forest)], 1)
+        hidden = self.dropout(self.hidden(seen.to(self.hidden.weight.dtype)).relu())
+        corrections = self.output(hidden).float().split([aspects, aspects * polarities], 1)
+        fused = [
+            (1 - share + shift[0]) * ours + (share + shift[1]) * theirs + correction.view_as(ours)
+            for share, shift, ours, theirs, correction in zip(
+                _FOREST_SHARE, self.weight_shift.float(), encoder, forest, corrections, strict=True
+            )
+        ]
+        return Scores(*fused)
+
+    def _classes(self, forest: Scores) -> Tensor:
+        aspects, polarities = self.grid
+        aspect = functional.one_hot(forest.aspect.argmax(-1), aspects) if self.single_aspect else forest.aspect > 0
+        polarity = functional.one_hot(forest.polarity.argmax(-1), polarities)
+        return torch.cat([aspect.float(), polarity.flatten(1).float()], 1)
+
+
+def _flatten(scores: Scores) -> Tensor:
+    return torch.cat([scores.aspect, scores.polarity.log_softmax(-1).flatten(1)], 1)

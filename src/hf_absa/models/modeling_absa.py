@@ -1,0 +1,59 @@
+"""The forward pass that every model shares: cut, score, pool, then logits and loss."""
+
+from collections.abc import Callable
+
+import torch
+from torch import Tensor
+from transformers import PreTrainedModel
+from transformers.modeling_outputs import SequenceClassifierOutput
+from transformers.utils import can_return_tuple
+
+from .configuration_absa import AbsaConfig
+from .scores import UNREADABLE_LOGIT, Scores, compute_loss, concatenate, to_logits
+from .segments import cut, is_among, length_batches, pool
+
+SegmentScorer = Callable[[Tensor, Tensor], Scores]
+
+# Padded tokens scored at once. Bounds memory, however long a text is.
+_TOKEN_BUDGET = {"cpu": 1024}
+_ACCELERATOR_TOKEN_BUDGET = 16384
+
+
+class AbsaPreTrainedModel(PreTrainedModel):
+    """A subclass scores one batch of segments; this class does the rest."""
+
+    config: AbsaConfig
+
+    def score_segments(self, input_ids: Tensor, mask: Tensor) -> Scores:
+        raise NotImplementedError
+
+    def score_texts(self, input_ids: Tensor, mask: Tensor, scorer: SegmentScorer) -> Scores:
+        """Return the scores of texts of any length, as `scorer` sees their segments."""
+        segments = cut(input_ids, mask, self.config)
+        budget = _TOKEN_BUDGET.get(input_ids.device.type, _ACCELERATOR_TOKEN_BUDGET)
+        batches = [input_ids.new_tensor(rows) for rows in length_batches(segments.lengths.tolist(), budget)]
+        scores = concatenate([scorer(*segments.select(rows)) for rows in batches])
+        return pool(scores.select(torch.cat(batches).argsort()), segments, self.config)
+
+    @can_return_tuple
+    def forward(
+        self,
+        input_ids: Tensor,
+        attention_mask: Tensor | None = None,
+        token_type_ids: Tensor | None = None,
+        labels: Tensor | None = None,
+    ) -> SequenceClassifierOutput:
+        """Return a logit for each of `config.id2label`, and the loss if there are `labels`.
+
+        `labels` holds 0 or 1 for each label, or one class id for each text. `token_type_ids` is
+        ignored: an input is one text, never a pair.
+        """
+        config = self.config
+        mask = input_ids != config.pad_token_id if attention_mask is None else attention_mask.bool()
+        scores = self.score_texts(input_ids, mask, self.score_segments)
+        silent = is_among(input_ids, [*config.frame_ids, *config.unreadable_ids])
+        readable = (mask & ~silent).any(1, keepdim=True)
+        return SequenceClassifierOutput(
+            loss=None if labels is None else compute_loss(scores, labels, config),
+            logits=to_logits(scores, config).where(readable, UNREADABLE_LOGIT),
+        )

@@ -1,0 +1,57 @@
+"""What every model computes for a text, and how that becomes logits and a loss."""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from .configuration_absa import AbsaConfig
+
+# Every logit of a text with nothing to read. A real logit never falls below _LOWEST_LOGIT.
+UNREADABLE_LOGIT = -30.0
+_LOWEST_LOGIT = -25.0
+
+
+class Scores(NamedTuple):
+    """Logits for each aspect, (texts, aspects), and its polarity, (texts, aspects, polarities)."""
+
+    aspect: Tensor
+    polarity: Tensor
+
+    def select(self, rows: Tensor) -> "Scores":
+        return Scores(self.aspect[rows], self.polarity[rows])
+
+
+def concatenate(parts: list[Scores]) -> Scores:
+    return Scores(torch.cat([part.aspect for part in parts]), torch.cat([part.polarity for part in parts]))
+
+
+def to_logits(scores: Scores, config: AbsaConfig) -> Tensor:
+    """Return one logit for each label. A pair's sigmoid is P(aspect) x P(polarity | aspect)."""
+    if config.task == "aspect":
+        logits = scores.aspect
+    elif config.task == "polarity":
+        logits = scores.polarity[:, 0]
+    else:
+        pairs = scores.aspect.sigmoid()[..., None] * scores.polarity.softmax(-1)
+        logits = pairs.flatten(1).logit(eps=1e-7)
+    return logits.clamp(min=_LOWEST_LOGIT)
+
+
+def compute_loss(scores: Scores, labels: Tensor, config: AbsaConfig) -> Tensor:
+    """Return the mean loss of a text. `labels` are class ids, or 0/1 for each label."""
+    if labels.dim() == 1:
+        labels = functional.one_hot(labels.long(), len(config.label_space))
+    targets = labels.float().view(-1, *config.grid)
+    if config.single_label:
+        targets = targets / targets.sum((1, 2), keepdim=True).clamp(min=1)
+    present = targets.sum(-1).clamp(max=1)
+
+    # Polarity is learned on the true aspects only. With one polarity slot this term is zero.
+    loss = -(targets * scores.polarity.log_softmax(-1)).sum()
+    if config.single_label:
+        loss = loss - (present * scores.aspect.log_softmax(-1)).sum()
+    else:
+        loss = loss + functional.binary_cross_entropy_with_logits(scores.aspect, present, reduction="sum")
+    return loss / len(targets)

@@ -1,0 +1,1 @@
+"""Settings and presets, the one Accelerate loop, and a recipe for each model."""

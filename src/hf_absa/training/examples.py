@@ -1,0 +1,93 @@
+"""Labelled examples as a model takes them: its label space, token ids and targets."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from statistics import fmean
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from hf_absa.data.schema import TASK_FIELDS, Example, label_names
+from hf_absa.errors import AbsaError
+from hf_absa.evaluation.scoring import score_logits
+from hf_absa.inference.analyzer import pad
+from hf_absa.models.configuration_absa import AbsaConfig
+from hf_absa.models.modeling_absa import AbsaPreTrainedModel, SegmentScorer
+from hf_absa.models.scores import Scores, compute_loss, concatenate, to_logits
+from hf_absa.training.settings import Settings
+
+_CHUNK = 256
+
+
+def label_settings(train: Sequence[Example], settings: Settings) -> dict[str, Any]:
+    """Return the config values that follow from the training labels."""
+    names = {field: label_names(train, field) for field in TASK_FIELDS["joint"]}
+    task = settings.task or ("joint" if all(names.values()) else "polarity" if names["polarity"] else "aspect")
+    names = {field: names[field] if field in TASK_FIELDS[task] else [] for field in names}
+    single_aspect = settings.single_aspect and task == "aspect"
+    always_aspect = all(example["aspects"] for example in train)
+    # One aspect is something to learn only if there are texts without it.
+    choices = len(names["aspect"]) + (not always_aspect and not single_aspect)
+    if max(choices, len(names["polarity"])) < 2:
+        found = ", ".join(names["aspect"] + names["polarity"]) or "none"
+        raise AbsaError(f"The training texts all have the same label ({found}). Label some that differ.")
+    return {
+        "task": task,
+        "aspects": names["aspect"],
+        "polarities": names["polarity"],
+        "single_aspect": single_aspect,
+        "always_aspect": always_aspect,
+    }
+
+
+@dataclass(frozen=True)
+class Encoded:
+    """Examples with their token ids, and a target for each of the config's labels."""
+
+    examples: Sequence[Example]
+    token_ids: list[list[int]]
+    targets: Tensor
+    config: AbsaConfig
+
+    @classmethod
+    def of(cls, examples: Sequence[Example], tokenizer: Any, config: AbsaConfig) -> "Encoded":
+        targets = torch.zeros(len(examples), len(config.label_space))
+        label_ids = {label: index for index, label in enumerate(config.label_space)}
+        for row, example in enumerate(examples):
+            for opinion in example["aspects"]:
+                label = (
+                    opinion["aspect"] if config.aspects else None,
+                    opinion["polarity"] if config.polarities else None,
+                )
+                if label in label_ids:
+                    targets[row, label_ids[label]] = 1
+        return cls(examples, tokenizer([example["text"] for example in examples]).input_ids, targets, config)
+
+    def select(self, rows: Sequence[int]) -> "Encoded":
+        examples, token_ids = [self.examples[row] for row in rows], [self.token_ids[row] for row in rows]
+        return Encoded(examples, token_ids, self.targets[list(rows)], self.config)
+
+    def one_for_each_label(self) -> "Encoded":
+        """Repeat each text for each of its labels, as a softmax needs."""
+        rows, labels = self.targets.nonzero(as_tuple=True)
+        targets = torch.nn.functional.one_hot(labels, self.targets.shape[1]).float()
+        return replace(self.select(rows.tolist()), targets=targets)
+
+    def chunks(self, device: torch.device | str = "cpu") -> Iterator[tuple[Tensor, Tensor]]:
+        for start in range(0, len(self.token_ids), _CHUNK):
+            yield pad(self.token_ids[start : start + _CHUNK], device)
+
+    @torch.no_grad()
+    def scores(self, model: AbsaPreTrainedModel, scorer: SegmentScorer) -> Scores:
+        return concatenate([model.score_texts(*chunk, scorer) for chunk in self.chunks(model.device)])
+
+    def f1(self, scores: Scores, threshold: float | None = None) -> float:
+        """Return the figure that training steers by: the mean F1 of the task's levels."""
+        found = score_logits(to_logits(scores, self.config), self.examples, self.config, threshold)
+        steering = ["polarity_f1_macro"] if self.config.task == "polarity" else ["aspect_f1_micro", "pair_f1_micro"]
+        return fmean(found[name] for name in steering if name in found)
+
+    def validation_record(self, scores: Scores) -> dict[str, float]:
+        loss = compute_loss(scores, self.targets.to(scores.aspect.device), self.config)
+        return {"validation_loss": float(loss), "validation_f1": self.f1(scores)}
