@@ -53,7 +53,12 @@ class Table:
             raise AbsaError(f"{self.source}: {names} could each be the {role} column. {advice}.")
         return found[0] if found else None
 
+    def records(self) -> list[dict[str, Any]]:
+        return [dict(zip(self.columns, row, strict=True)) for row in self.rows]
+
     def texts(self) -> list[str]:
+        if not self.columns:
+            return []
         column = self.find("text")
         if column is None:
             raise _no_text_column(self.source, self.columns, self.text_column)
@@ -158,6 +163,9 @@ def _read_json_lines(path: Path, text_column: str | None) -> Table:
             continue
         try:
             records[number] = json.loads(line)
+            json.dumps(records[number], ensure_ascii=False).encode()
+        except UnicodeEncodeError as error:
+            raise AbsaError(f"{path}, line {number}: a text holds half of a character, such as a cut emoji") from error
         except json.JSONDecodeError as error:
             raise AbsaError(f"{path}, line {number}: not valid JSON ({error.msg})") from error
         if not isinstance(records[number], dict):

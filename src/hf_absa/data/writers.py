@@ -1,4 +1,4 @@
-"""Writing records to the files that users open, with their text kept as text."""
+"""Writing a table to the files that users open, with their text kept as text."""
 
 import csv
 import json
@@ -14,9 +14,8 @@ import pyarrow.parquet as pq
 from openpyxl.cell import WriteOnlyCell
 from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 
+from hf_absa.data.tables import Table
 from hf_absa.errors import AbsaError
-
-Records = list[dict[str, Any]]
 
 _FORMULA_STARTS = ("=", "+", "-", "@")
 _NUMBER = re.compile(r"[+-]?[.,]?\d[\d.,]*([eE][+-]?\d+)?%?")
@@ -33,26 +32,24 @@ def _without_nan(value: Any) -> Any:
     return None if isinstance(value, float) and math.isnan(value) else value
 
 
-def _grid(records: Records) -> list[list[Any]]:
+def _grid(table: Table) -> list[list[Any]]:
     """Return the header and the rows, with nested values as JSON."""
-    rows = [
-        [to_json(cell) if isinstance(cell, list | dict) else cell for cell in record.values()] for record in records
-    ]
-    return [list(records[0]), *rows] if records else []
+    rows = [[to_json(cell) if isinstance(cell, list | dict) else cell for cell in row] for row in table.rows]
+    return [table.columns, *rows]
 
 
-def _write_csv(records: Records, path: Path) -> None:
+def _write_csv(table: Table, path: Path) -> None:
     def inert(cell: Any) -> Any:
         is_formula = isinstance(cell, str) and cell.lstrip().startswith(_FORMULA_STARTS)
         return f"'{cell}" if is_formula and not _NUMBER.fullmatch(cell.strip()) else cell
 
     # Without the byte-order mark, Excel garbles Bangla.
     with path.open("w", encoding="utf-8-sig", newline="") as file:
-        csv.writer(file).writerows(map(inert, row) for row in _grid(records))
+        csv.writer(file).writerows(map(inert, row) for row in _grid(table))
 
 
-def _write_xlsx(records: Records, path: Path) -> None:
-    grid = _grid(records)
+def _write_xlsx(table: Table, path: Path) -> None:
+    grid = _grid(table)
     for number, row in enumerate(grid, 1):
         if any(isinstance(cell, str) and len(cell) > _XLSX_CELL_LIMIT for cell in row):
             raise AbsaError(f"{path.name}, row {number}: a cell is too long for xlsx. Write CSV instead.")
@@ -74,23 +71,23 @@ def _write_xlsx(records: Records, path: Path) -> None:
     workbook.save(path)
 
 
-def _write_json_lines(records: Records, path: Path) -> None:
+def _write_json_lines(table: Table, path: Path) -> None:
     with path.open("w", encoding="utf-8") as file:
-        file.writelines(f"{to_json(record)}\n" for record in records)
+        file.writelines(f"{to_json(record)}\n" for record in table.records())
 
 
-def _write_parquet(records: Records, path: Path) -> None:
+def _write_parquet(table: Table, path: Path) -> None:
     def column(values: list[Any]) -> Any:
         try:
             return pa.array(values)
         except (pa.ArrowException, OverflowError):  # a spreadsheet's column may mix types
             return pa.array([None if value is None else str(value) for value in values])
 
-    names = records[0] if records else {}
-    pq.write_table(pa.table({name: column([record[name] for record in records]) for name in names}), path)
+    columns = [column([row[index] for row in table.rows]) for index in range(len(table.columns))]
+    pq.write_table(pa.table(columns, names=table.columns), path)
 
 
-WRITERS: dict[str, Callable[[Records, Path], None]] = {
+WRITERS: dict[str, Callable[[Table, Path], None]] = {
     ".csv": _write_csv,
     ".xlsx": _write_xlsx,
     ".jsonl": _write_json_lines,

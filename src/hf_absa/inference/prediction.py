@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -44,13 +45,13 @@ def predict(
 
     analyzer = load(model)
     findings = analyzer(texts, progress=True)
-    records = _records(table, {"aspects": findings})
+    nested = _extend(table, {"aspects": findings})
     if output is not None:
         suffix = Path(output).suffix.lower()
-        rows = records if suffix in NESTED_FORMATS else _records(table, _flatten(findings, analyzer.model.config))
+        result = nested if suffix in NESTED_FORMATS else _extend(table, _flatten(findings, analyzer.model.config))
         with staged_file(Path(output)) as scratch:
-            WRITERS[suffix](rows, scratch)
-    return records
+            WRITERS[suffix](result, scratch)
+    return nested.records()
 
 
 def _check_output(output: Path, table: Table) -> None:
@@ -68,10 +69,9 @@ def _flatten(findings: list[list[Finding]], config: AbsaConfig) -> dict[str, lis
     return {f"predicted_{aspect or 'polarity'}": [row.get(aspect) for row in found] for aspect in aspects}
 
 
-def _records(table: Table, added: dict[str, Any]) -> list[dict[str, Any]]:
-    names = _distinct([*table.columns, *added])
-    rows = zip(table.rows, *added.values(), strict=True)
-    return [dict(zip(names, [*cells, *ours], strict=True)) for cells, *ours in rows]
+def _extend(table: Table, added: dict[str, Any]) -> Table:
+    rows = [[*cells, *ours] for cells, *ours in zip(table.rows, *added.values(), strict=True)]
+    return replace(table, columns=_distinct([*table.columns, *added]), rows=rows)
 
 
 def _distinct(names: Iterable[str]) -> list[str]:

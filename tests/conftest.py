@@ -1,0 +1,63 @@
+import functools
+import os
+import tempfile
+
+# Before any Hugging Face library reads them.
+_HOME = tempfile.TemporaryDirectory()
+os.environ.update(HF_HUB_OFFLINE="1", HF_HOME=_HOME.name)
+
+import pytest  # noqa: E402
+from hypothesis import settings  # noqa: E402
+from toys import save_encoder, toy_rows, write_csv  # noqa: E402
+
+import hf_absa  # noqa: E402
+from hf_absa_cli.main import main  # noqa: E402
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def encoder(tmp_path_factory):
+    return save_encoder(tmp_path_factory.mktemp("encoder"))
+
+
+@pytest.fixture(scope="session")
+def toy_file(tmp_path_factory):
+    return write_csv(tmp_path_factory.mktemp("data") / "toy.csv", toy_rows())
+
+
+@pytest.fixture(scope="session")
+def quick(encoder):
+    """Options for a run whose quality does not matter."""
+    return {"encoder": encoder, "epochs": 1, "trees": 5, "precision": "fp32"}
+
+
+@pytest.fixture(scope="session")
+def trained(tmp_path_factory, toy_file, quick):
+    """Return the folder of a model that has learned the toy language; each is trained once."""
+
+    @functools.cache
+    def train(model="trf-bert", task="joint"):
+        folder = tmp_path_factory.mktemp("model")
+        options = quick | {"epochs": 12, "patience": 12, "learning_rate": 5e-3, "trees": 20}
+        hf_absa.train(toy_file, folder, model=model, task=task, **options)
+        return folder
+
+    return train
+
+
+@pytest.fixture
+def cli(capsys):
+    def run(*arguments):
+        capsys.readouterr()
+        status = main([str(argument) for argument in arguments])
+        return status, *capsys.readouterr()
+
+    return run
+
+
+@pytest.fixture
+def real_data():
+    if not os.environ.get("HF_ABSA_DATA_DIR"):
+        pytest.skip("HF_ABSA_DATA_DIR is not set")

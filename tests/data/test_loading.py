@@ -1,0 +1,85 @@
+import random
+import runpy
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from toys import toy_rows, write_csv
+
+from hf_absa import AbsaError, load_dataset
+from hf_absa.data.loading import read_splits
+from hf_absa.data.schema import LabelledRow, merge_rows
+from hf_absa.data.splits import USER_DEAL, split_examples
+from hf_absa.text.normalization import group_id
+
+
+def opinions(*rows):
+    merged = merge_rows([LabelledRow(*row) for row in rows], "test")
+    return {one["text"]: [tuple(opinion.values()) for opinion in one["aspects"]] for one in merged}
+
+
+def test_a_text_gathers_its_rows():
+    assert opinions(("a  b", "price", "bad"), (" a b", "food", "good"), ("c", "none", None)) == {
+        "a  b": [("food", "good"), ("price", "bad")],
+        "c": [],
+    }
+
+
+def test_rows_that_disagree():
+    tie = [("a", "food", "good"), ("a", "food", "bad")]
+    assert opinions(*tie, ("a", "food", "bad")) == {"a": [("food", "bad")]}
+    assert opinions(*tie, ("b", "food", "neutral"))["a"] == [("food", "neutral")]
+    assert opinions(*tie) == {}
+
+
+@given(st.lists(st.tuples(st.text("abAB .!", max_size=6), st.sampled_from("xyz")), max_size=60), st.randoms())
+def test_splits_keep_groups_together_in_any_order(rows, shuffler):
+    examples = [{"text": text, "aspects": [{"aspect": aspect, "polarity": None}]} for text, aspect in rows]
+    splits = split_examples(examples, USER_DEAL)
+    assert sum(map(len, splits.values())) == len(examples)
+    groups = [{group_id(one["text"]) for one in split} for split in splits.values()]
+    assert sum(map(len, groups)) == len(set().union(*groups))
+    shuffler.shuffle(examples)
+    assert [
+        {group_id(one["text"]) for one in split} for split in split_examples(examples, USER_DEAL).values()
+    ] == groups
+
+
+def test_splits_are_stratified():
+    rows = [{"text": f"t{index}", "label": "rare" if index < 21 else "common"} for index in range(422)]
+    data = load_dataset([*rows, {"text": "only", "label": "single"}])
+    labels = {name: [one[0]["polarity"] for one in split["aspects"]] for name, split in data.items()}
+    assert [found.count("rare") for found in labels.values()] == [17, 2, 2]
+    assert "single" in labels["train"]
+
+
+def test_unlabelled_rows_are_counted_and_left_out(tmp_path, toy_file, caplog):
+    rows = [*toy_rows(), ("later", "", ""), ("half", "food", ""), ("", "food", "positive")]
+    random.Random(0).shuffle(rows)
+    partly = load_dataset(write_csv(tmp_path / "partly.csv", rows))
+    assert "left out 3 of" in caplog.text
+    for name, split in load_dataset(toy_file).items():
+        assert partly[name].sort("text").to_list() == split.sort("text").to_list()
+    assert "half" in [one["text"] for one in read_splits(tmp_path / "partly.csv", "aspect", None)["all"]]
+
+
+def test_folder_keeps_its_test_split_out_of_training(tmp_path):
+    write_csv(tmp_path / "train.csv", [*toy_rows(50), ("Same text!", "food", "positive")])
+    write_csv(tmp_path / "test.csv", [("same text", "food", "positive")])
+    data = load_dataset(tmp_path)
+    assert list(data["test"]["text"]) == ["same text"]
+    assert len(data["train"]) + len(data["validation"]) == 50
+    assert len(data["validation"]) > 0
+
+
+def test_unknown_name_lists_the_known():
+    with pytest.raises(AbsaError, match="resturant.*cricket.*restaurant"):
+        load_dataset("resturant")
+
+
+def test_demo_reviews_are_not_in_the_sample():
+    sample = {group_id(text) for split in load_dataset("sample").values() for text in split["text"]}
+    reviews = runpy.run_path(str(Path(__file__).parents[2] / "examples/demo.py"))["REVIEWS"]
+    assert len(sample) == 450
+    assert not sample & set(map(group_id, reviews))

@@ -1,0 +1,107 @@
+import ast
+import shutil
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+from toys import save_encoder, toy_rows, write_csv
+from transformers import AutoConfig, AutoModel, AutoTokenizer, pipeline
+
+import hf_absa
+from hf_absa.models.fusion import Fusion
+from hf_absa.models.scores import Scores
+from hf_absa.training.examples import Encoded
+from hf_absa.training.forest import feature_matrix, fit_forests
+from hf_absa.training.settings import TRFBertSettings
+
+
+@pytest.mark.parametrize("dtype", [torch.float32, torch.float16, torch.bfloat16])
+def test_saved_forest_equals_scikit_learn(trained, toy_file, dtype):
+    model = AutoModel.from_pretrained(trained(), dtype=dtype).to(dtype)
+    tokenizer = AutoTokenizer.from_pretrained(trained())
+    data = hf_absa.load_dataset(toy_file)
+    known, unseen = (Encoded.of(data[name].to_list(), tokenizer, model.config) for name in ("train", "test"))
+    tfidf = model.sidecar.tfidf
+    forests = fit_forests(feature_matrix(tfidf, known), known, TRFBertSettings(trees=20))
+    expected = np.stack([forest.predict_proba(feature_matrix(tfidf, unseen)) for forest in forests], 1)
+    np.testing.assert_allclose(model.sidecar.forest(tfidf(*next(unseen.chunks())).to_dense()), expected, atol=1e-6)
+
+
+def test_the_forest_has_a_say(trained):
+    hybrid = hf_absa.load(trained())
+    before = hybrid.logits(["rice great"])
+    hybrid.model.sidecar.forest.probabilities.fill_(0.5)
+    assert not torch.allclose(before, hybrid.logits(["rice great"]), atol=0.01)
+
+
+@pytest.mark.parametrize(
+    ("harm", "message"),
+    [
+        (lambda file, other: file.unlink(), "is missing"),
+        (lambda file, other: file.write_bytes(file.read_bytes()[:500]), "is damaged"),
+        (lambda file, other: file.write_bytes(file.read_bytes()[:-1] + b"\x55"), "is damaged"),
+        (lambda file, other: shutil.copy(other / "model.safetensors", file), "is damaged"),
+        (lambda file, other: shutil.copy(other / file.name, file), "belongs to another model"),
+    ],
+)
+def test_bad_sidecar_is_an_error(trained, tmp_path, harm, message):
+    folder = shutil.copytree(trained(), tmp_path / "m")
+    harm(folder / "forest.safetensors", trained(task="aspect"))
+    with pytest.raises(OSError, match=f"forest.safetensors.*{message}"):
+        AutoModel.from_pretrained(folder)
+
+
+def test_sidecar_follows_subfolder(trained):
+    assert AutoModel.from_pretrained(trained().parent, subfolder=trained().name).sidecar is not None
+
+
+def test_unfitted_forest_says_so(trained):
+    model = AutoModel.from_config(AutoConfig.from_pretrained(trained(), forest_sha256=None))
+    for training in (True, False):
+        with pytest.raises(RuntimeError, match="forest was never fitted"):
+            model.train(training)(torch.tensor([[2, 40, 3]]))
+
+
+def test_fusion_starts_as_an_average(trained):
+    fusion = AutoModel.from_config(AutoConfig.from_pretrained(trained())).fusion
+    same = Scores(torch.randn(4, 3), torch.randn(4, 3, 2))
+    torch.testing.assert_close(fusion(same, same), same)
+
+
+def test_fusion_learns_only_from_held_out_texts(quick, tmp_path, monkeypatch):
+    scored = []
+    score = Encoded.scores
+    monkeypatch.setattr(Encoded, "scores", lambda self, *args: scored.extend(self.examples) or score(self, *args))
+    data = hf_absa.load_dataset(write_csv(tmp_path / "big.csv", toy_rows(1000)))
+    history = hf_absa.train(data, tmp_path / "m", **quick)["history"]["fusion"]
+    assert {example["text"] for example in scored} == set(data["validation"]["text"])
+    kept = next(epoch for epoch in history if epoch["kept"])
+    assert kept["validation_loss"] < history[0]["validation_loss"]
+    fusion = AutoModel.from_pretrained(tmp_path / "m").fusion
+    assert isinstance(fusion, Fusion)
+    assert fusion.output.weight.any()
+
+
+@pytest.mark.parametrize("family", ["bert", "roberta", "xlm-roberta", "distilbert", "electra"])
+def test_encoder_families(toy_file, quick, tmp_path, family):
+    source = save_encoder(tmp_path / "encoder", family)
+    hf_absa.train(toy_file, tmp_path / "m", **quick | {"encoder": source, "trained_layers": 1})
+    before = AutoModel.from_pretrained(source).state_dict()
+    shutil.rmtree(source)
+    stock = pipeline("text-classification", model=str(tmp_path / "m"))
+    assert 0 < stock("rice " * 200)[0]["score"] < 1
+    changed = [name for name, value in stock.model.encoder.state_dict().items() if not value.equal(before[name])]
+    assert changed
+    assert all("layer.1." in name for name in changed)
+
+
+def test_model_code_stands_alone():
+    for file in Path(hf_absa.__file__).with_name("models").glob("*.py"):
+        for node in ast.walk(ast.parse(file.read_text("utf-8"))):
+            if isinstance(node, ast.ImportFrom) and node.level:
+                assert node.level == 1
+            elif isinstance(node, ast.Import | ast.ImportFrom):
+                package = getattr(node, "module", node.names[0].name).split(".")[0]
+                assert package in {"torch", "transformers", "safetensors", *sys.stdlib_module_names}, file.name
