@@ -108,7 +108,7 @@ def test_saved_folder_is_safe_to_share(trained, kind, encoder):
 def test_newer_format_is_refused(trained, kind, tmp_path):
     config = shutil.copytree(trained(kind), tmp_path / "m") / "config.json"
     config.write_text(json.dumps(json.loads(config.read_text()) | {"format_version": 99}))
-    with pytest.raises(hf_absa.AbsaError, match="format 99.*Upgrade"):
+    with pytest.raises(hf_absa.AbsaError, match=r"format 99.*Upgrade"):
         hf_absa.load(tmp_path / "m")
 
 

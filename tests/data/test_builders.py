@@ -64,7 +64,7 @@ def test_altered_local_copy_is_refused(origin, tmp_path, monkeypatch):
 @pytest.mark.usefixtures("real_data")
 @pytest.mark.parametrize(
     ("name", "sizes", "fingerprint"),
-    [("cricket", [1883, 268, 532], "FP_cricket"), ("restaurant", [1200, 171, 340], "FP_restaurant")],
+    [("cricket", [1883, 268, 532], "68760d08"), ("restaurant", [1200, 171, 340], "a3759347")],
 )
 def test_real_data_and_its_parquet_folder(name, sizes, fingerprint, tmp_path, monkeypatch):
     data = load_dataset(name)

@@ -74,7 +74,7 @@ def test_folder_keeps_its_test_split_out_of_training(tmp_path):
 
 
 def test_unknown_name_lists_the_known():
-    with pytest.raises(AbsaError, match="resturant.*cricket.*restaurant"):
+    with pytest.raises(AbsaError, match=r"resturant.*cricket.*restaurant"):
         load_dataset("resturant")
 
 

@@ -9,7 +9,7 @@ from toys import write_csv
 import hf_absa
 
 HEADER = ["id", "text", "aspects", "predicted_food"]
-ROWS = [["007", "খাবার ভালো", "mine", "mine"], ["-5", "", "", ""], ["3", "=1+1 bill awful", "@x", "a\nb"]]
+ROWS = [["007", "খাবার ভালো", "mine", "mine"], ["-5", "", "", ""], ["3", "=bill awful today.", "@x", "a\nb"]]
 
 
 @pytest.fixture
@@ -34,13 +34,13 @@ def test_csv_opens_safely_in_excel(predict):
             ["\ufeffid", *HEADER[1:], "predicted_food_2", "predicted_price", "predicted_service"],
             [*ROWS[0], "positive", "", ""],
             [*ROWS[1], "", "", ""],
-            ["3", "'=1+1 bill awful", "'@x", "a\nb", "", "negative", ""],
+            ["3", "'=bill awful today.", "'@x", "a\nb", "", "negative", ""],
         ]
 
 
 def test_xlsx_holds_no_formula(predict):
     sheet = openpyxl.load_workbook(predict("out.xlsx")).active
-    assert (sheet["B4"].value, sheet["B4"].data_type, sheet["A2"].value) == ("=1+1 bill awful", "s", "007")
+    assert (sheet["B4"].value, sheet["B4"].data_type, sheet["A2"].value) == ("=bill awful today.", "s", "007")
 
 
 @pytest.mark.parametrize(("name", "message"), [("in.csv", "is the input file"), ("out.pdf", "ends in one of")])

@@ -67,5 +67,5 @@ def build(name: str) -> datasets.DatasetDict:
     """Build a named dataset. Only the download is cached, so that rows are never stale."""
     with tempfile.TemporaryDirectory() as scratch:
         builder = BUILDERS[name](cache_dir=scratch)
-        builder.download_and_prepare(download_config=datasets.DownloadConfig())
+        builder.download_and_prepare(download_config=datasets.DownloadConfig(use_etag=False))
         return builder.as_dataset(in_memory=True)

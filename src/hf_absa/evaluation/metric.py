@@ -30,6 +30,14 @@ class AbsaMetric(evaluate.Metric):
             features=datasets.Features(predictions=FEATURES["aspects"], references=FEATURES["aspects"]),
         )
 
+    def add(self, *, prediction: Any = None, reference: Any = None, **kwargs: Any) -> None:
+        """Add one text's opinions."""
+        self.add_batch(predictions=[prediction], references=[reference], **kwargs)
+
+    def add_batch(self, *, predictions: Any = None, references: Any = None, **kwargs: Any) -> None:
+        """Add many texts' opinions."""
+        super().add_batch(predictions=_labels_only(predictions), references=_labels_only(references), **kwargs)
+
     def _compute(
         self, predictions: Opinions, references: Opinions, polarities: Opinions | None = None
     ) -> dict[str, Any]:
@@ -65,6 +73,11 @@ def compute_scores(predictions: Opinions, references: Opinions, polarities: Opin
     if has_aspect and has_polarity:
         scores |= _level("pair", _labels(references, "aspect", "polarity"), _labels(predictions, "aspect", "polarity"))
     return scores
+
+
+def _labels_only(texts: Opinions) -> Opinions:
+    """Drop what else a finding holds, such as its score: `evaluate` accepts only the declared keys."""
+    return [[{field: one.get(field) for field in ("aspect", "polarity")} for one in opinions] for opinions in texts]
 
 
 def _has(field: str, *sides: Opinions) -> bool:

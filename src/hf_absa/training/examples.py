@@ -1,5 +1,6 @@
 """Labelled examples as a model takes them: its label space, token ids and targets."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
@@ -90,4 +91,6 @@ class Encoded:
 
     def validation_record(self, scores: Scores) -> dict[str, float]:
         loss = compute_loss(scores, self.targets.to(scores.aspect.device), self.config)
-        return {"validation_loss": float(loss), "validation_f1": self.f1(scores)}
+        f1 = self.f1(scores)
+        error = math.sqrt(f1 * (1 - f1) / len(self.examples))
+        return {"validation_loss": float(loss), "validation_f1": f1, "f1_error": error}

@@ -33,7 +33,7 @@ class Stage:
     Attributes:
         lengths: Each example's size; examples of like size share a batch.
         loss: Given the module and some examples' indices, returns their mean loss.
-        validate: Returns `validation_loss` and `validation_f1`.
+        validate: Returns `validation_loss`, `validation_f1` and its standard error `f1_error`.
         parameter_groups: The optimizer's groups, each with its `lr`.
         refines: The module starts out good: it is kept as it is unless its validation loss falls.
     """
@@ -105,7 +105,8 @@ def fit(stage: Stage, settings: Settings, accelerator: Accelerator) -> list[Reco
                 bar.total = bar.n
                 break
     best.restore()
-    accelerator.unwrap_model(module, keep_fp32_wrapper=False).eval()
+    # Drop Accelerate's autocast wrapper. Its own unwrapping would strip `forward`'s decorators too.
+    vars(stage.module.eval()).pop("forward", None)
     accelerator.free_memory()
     return [{**record, "kept": record["epoch"] == best.epoch} for record in history]
 
@@ -133,13 +134,16 @@ def _accumulate(
 
 
 class _BestEpoch:
-    """Keeps the weights with the best validation F1. A falling loss also counts as progress."""
+    """Keeps the latest weights whose validation F1 is within noise of the best.
+
+    On a few hundred texts the very best epoch is mostly luck, and later ones have settled more.
+    """
 
     def __init__(self, stage: Stage) -> None:
         self.stage = stage
         self.parameters = [parameter for group in stage.parameter_groups for parameter in group["params"]]
         self.epoch = self.last_progress = 0
-        self._rank = (-math.inf, -math.inf)
+        self._highest_f1 = -math.inf
         self._lowest_loss = math.inf
         self._weights: list[Tensor] = []
 
@@ -147,12 +151,13 @@ class _BestEpoch:
         self.stage.module.eval()
         with torch.no_grad():
             record = self.stage.validate()
-        loss = record["validation_loss"]
-        rank = (0.0 if self.stage.refines else record["validation_f1"], -loss)
-        if rank > self._rank or loss < self._lowest_loss:
-            self.last_progress, self._lowest_loss = epoch, min(loss, self._lowest_loss)
-        if rank > self._rank:
-            self.epoch, self._rank = epoch, rank
+        loss, f1 = record["validation_loss"], record["validation_f1"]
+        lower = loss < self._lowest_loss
+        if lower or (f1 > self._highest_f1 and not self.stage.refines):
+            self.last_progress = epoch
+        self._lowest_loss, self._highest_f1 = min(loss, self._lowest_loss), max(f1, self._highest_f1)
+        if lower if self.stage.refines else f1 >= self._highest_f1 - record.get("f1_error", 0):
+            self.epoch = epoch
             self._weights = [parameter.detach().to("cpu", copy=True) for parameter in self.parameters]
         return {"epoch": epoch, **record}
 

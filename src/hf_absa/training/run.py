@@ -106,7 +106,7 @@ def choose_threshold(logits: Tensor, examples: Sequence[Example], config: AbsaCo
     nearness = np.exp(-0.5 * np.square((_THRESHOLDS[:, None] - _THRESHOLDS) / 0.075))
     smoothed = nearness @ f1 / nearness.sum(1)
     # The fewer the texts, the more it takes to leave the default.
-    doubt = np.square(_THRESHOLDS - config.threshold) * 30 / len(examples)
+    doubt = np.square(_THRESHOLDS - config.threshold) * 150 / len(examples)
     return float(_THRESHOLDS[(smoothed - doubt).argmax()])
 
 
