@@ -4,7 +4,7 @@ import tempfile
 
 # Before any Hugging Face library reads them.
 _HOME = tempfile.TemporaryDirectory()
-os.environ.update(HF_HUB_OFFLINE="1", HF_HOME=_HOME.name)
+os.environ.update(HF_HUB_OFFLINE="1", HF_HOME=_HOME.name, HF_DATASETS_DISABLE_PROGRESS_BARS="1")
 
 import pytest  # noqa: E402
 from hypothesis import settings  # noqa: E402

@@ -39,8 +39,8 @@ def test_interfaces_agree(trained, kind, task):
     assert scores_of(stock(TEXTS, top_k=None, batch_size=4)) == [pytest.approx(one, abs=1e-4) for one in expected]
     assert stock(TEXTS[0])[0]["label"] == max(expected[0], key=expected[0].get)
 
-    ours = pipeline("aspect-sentiment", model=folder)
-    loaded = hf_absa.load(folder)
+    ours = pipeline("aspect-sentiment", model=folder, precision="fp32")
+    loaded = hf_absa.load(folder, precision="fp32")
     labels = [[label_of(one) for one in findings] for findings in loaded(TEXTS)]
     assert labels[0]
     for results in (
@@ -49,7 +49,7 @@ def test_interfaces_agree(trained, kind, task):
         ours(TEXTS),
         [ours(text) for text in TEXTS],
         list(ours(iter_texts(), batch_size=3)),
-        [record["aspects"] for record in hf_absa.predict(folder, TEXTS)],
+        [record["aspects"] for record in hf_absa.predict(loaded, TEXTS)],
     ):
         assert [[label_of(one) for one in findings] for findings in results] == labels
         for findings, scores in zip(results, expected, strict=True):

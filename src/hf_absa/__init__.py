@@ -10,13 +10,14 @@ from transformers import AutoConfig, AutoModel, AutoModelForSequenceClassificati
 from transformers.pipelines import PIPELINE_REGISTRY
 
 from hf_absa.errors import AbsaError
-from hf_absa.inference.analyzer import load
+from hf_absa.inference.loading import load
 from hf_absa.inference.pipeline import AspectSentimentPipeline
 from hf_absa.models.configuration_trf_bert import TRFBertConfig
 from hf_absa.models.modeling_trf_bert import TRFBertModel
 
 if TYPE_CHECKING:
     from hf_absa.data.export import export_dataset
+    from hf_absa.data.inspection import inspect_dataset
     from hf_absa.data.loading import load_dataset
     from hf_absa.evaluation.metric import AbsaMetric
     from hf_absa.evaluation.scoring import evaluate
@@ -30,6 +31,7 @@ __all__ = [
     "TRFBertModel",
     "evaluate",
     "export_dataset",
+    "inspect_dataset",
     "load",
     "load_dataset",
     "predict",
@@ -41,6 +43,7 @@ _LAZY = {
     "AbsaMetric": "evaluation.metric",
     "evaluate": "evaluation.scoring",
     "export_dataset": "data.export",
+    "inspect_dataset": "data.inspection",
     "load_dataset": "data.loading",
     "predict": "inference.prediction",
     "train": "training.run",

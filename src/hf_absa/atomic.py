@@ -2,7 +2,7 @@
 
 import os
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -24,6 +24,17 @@ def check_writable(path: Path) -> None:
     nearest = next(place for place in (path.resolve(), *path.resolve().parents) if place.exists())
     if not os.access(nearest, os.W_OK) or (nearest != path.resolve() and not nearest.is_dir()):
         raise AbsaError(f"Cannot write {path}: {nearest} is not a writable folder")
+
+
+def check_output_file(output: Path, suffixes: Collection[str], source: object = None) -> None:
+    """Refuse an output that is of another kind, is the input, or cannot be written."""
+    if output.suffix.lower() not in suffixes or output.is_dir():
+        raise AbsaError(f"{output}: the output must be a file that ends in one of {', '.join(suffixes)}")
+    if isinstance(source, str | os.PathLike) and output.exists() and Path(source).exists():
+        inputs = Path(source).iterdir() if Path(source).is_dir() else [Path(source)]
+        if any(file.exists() and output.samefile(file) for file in inputs):
+            raise AbsaError(f"{output} is the input file. Choose another --output.")
+    check_writable(output)
 
 
 @contextmanager

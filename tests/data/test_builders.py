@@ -26,9 +26,9 @@ def origin(tmp_path, monkeypatch):
     handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=tmp_path)
     with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
-        url = f"http://127.0.0.1:{server.server_port}/R.xlsx"
+        url = f"http://127.0.0.1:{server.server_port}"
         source = Source(url, "restaurant/R.xlsx", hashlib.sha256(file.read_bytes()).hexdigest())
-        monkeypatch.setattr(Restaurant, "source", source)
+        monkeypatch.setattr(Restaurant, "sources", {"all": source})
         monkeypatch.setattr(datasets.config, "HF_HUB_OFFLINE", False)
         monkeypatch.delenv("HF_ABSA_DATA_DIR", raising=False)
         yield file

@@ -61,7 +61,7 @@ def test_unlabelled_rows_are_counted_and_left_out(tmp_path, toy_file, caplog):
     assert "left out 3 of" in caplog.text
     for name, split in load_dataset(toy_file).items():
         assert partly[name].sort("text").to_list() == split.sort("text").to_list()
-    assert "half" in [one["text"] for one in read_splits(tmp_path / "partly.csv", "aspect", None)["all"]]
+    assert "half" in [one["text"] for one in read_splits(tmp_path / "partly.csv", "aspect", {})["all"]]
 
 
 def test_folder_keeps_its_test_split_out_of_training(tmp_path):

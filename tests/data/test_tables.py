@@ -3,7 +3,7 @@ import pytest
 
 from hf_absa import AbsaError
 from hf_absa.data.labels import labelled_rows
-from hf_absa.data.tables import read_table
+from hf_absa.data.readers import read_table
 
 CLEAN = 'text,aspect,polarity\n"ভালো, খুব",food,positive\nnan,price,negative\n007,none,\n'
 ROWS = [("ভালো, খুব", "food", "positive"), ("nan", "price", "negative"), ("007", "none", None)]
@@ -12,7 +12,11 @@ SEMICOLONS = "text;aspect;polarity\nভালো, খুব;food;positive\nnan;p
 
 def read(tmp_path, content, name="data.csv", **options):
     (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-    return read_table(tmp_path / name, **options)
+    return read_table(tmp_path / name, options)
+
+
+def triples(table):
+    return [row[:3] for row in labelled_rows(table)]
 
 
 @pytest.mark.parametrize(
@@ -31,7 +35,7 @@ def read(tmp_path, content, name="data.csv", **options):
     ],
 )
 def test_files_as_people_save_them(tmp_path, content):
-    assert labelled_rows(read(tmp_path, content)) == ROWS
+    assert triples(read(tmp_path, content)) == ROWS
 
 
 def test_xlsx_with_a_title_and_a_sheet_of_notes(tmp_path):
@@ -41,11 +45,12 @@ def test_xlsx_with_a_title_and_a_sheet_of_notes(tmp_path):
     for row in [["Reviews"], [], ["Text", "Aspect", "Polarity"], *ROWS]:
         sheet.append(row)
     workbook.save(tmp_path / "data.xlsx")
-    assert labelled_rows(read_table(tmp_path / "data.xlsx")) == ROWS
+    assert triples(read_table(tmp_path / "data.xlsx")) == ROWS
     workbook.active.append(["text"])
     workbook.save(tmp_path / "data.xlsx")
-    with pytest.raises(AbsaError, match="sheets Sheet, Sheet1"):
+    with pytest.raises(AbsaError, match=r"sheets 'Sheet', 'Sheet1'.*--sheet"):
         read_table(tmp_path / "data.xlsx")
+    assert triples(read_table(tmp_path / "data.xlsx", {"sheet": "sheet1"})) == ROWS
 
 
 @pytest.mark.parametrize(
@@ -59,11 +64,11 @@ def test_xlsx_with_a_title_and_a_sheet_of_notes(tmp_path):
     ],
 )
 def test_texts(tmp_path, name, content, texts):
-    assert read(tmp_path, content, name).texts() == texts
+    assert [text for _, text in read(tmp_path, content, name).texts()] == texts
 
 
 def test_text_column_option(tmp_path):
-    assert read(tmp_path, "text,Ra'ayi\na,b\n", text_column="ra'ayi").texts() == ["b"]
+    assert list(read(tmp_path, "text,Ra'ayi\na,b\n", text_column="ra'ayi").texts()) == [(2, "b")]
 
 
 @pytest.mark.parametrize(

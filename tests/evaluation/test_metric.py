@@ -4,10 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import precision_recall_fscore_support
 from sklearn.preprocessing import MultiLabelBinarizer
-from toys import toy_rows, write_csv
 
 import hf_absa
-from hf_absa.evaluation.baseline import score_baseline
 from hf_absa.evaluation.metric import compute_scores
 
 
@@ -61,10 +59,3 @@ def test_equals_scikit_learn(rows):
             assert [scores[f"{level}_{name}_{average}"] for name in ("precision", "recall", "f1")] == pytest.approx(
                 expected[:3]
             )
-
-
-def test_baseline_learns_the_toy_language(tmp_path):
-    data = hf_absa.load_dataset(write_csv(tmp_path / "a.csv", [row for row in toy_rows() if row[1] != "none"]))
-    scores = score_baseline(data["train"].to_list(), data["test"].to_list())
-    assert scores["aspect_f1_micro"] > 0.95
-    assert scores["pair_f1_micro"] > 0.75

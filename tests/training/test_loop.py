@@ -4,7 +4,8 @@ import pytest
 import torch
 
 from hf_absa import AbsaError
-from hf_absa.training.loop import Stage, create_accelerator, fastest_precision, fit
+from hf_absa.precision import fastest_precision
+from hf_absa.training.loop import Stage, create_accelerator, fit
 from hf_absa.training.settings import Settings
 
 
@@ -58,9 +59,8 @@ def test_precision_can_change_between_runs():
 
 @pytest.mark.parametrize(("native", "expected"), [(True, "bf16"), (False, "fp32")])
 def test_bf16_only_where_the_processor_has_it(monkeypatch, native, expected):
-    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
     monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx512_bf16": native})
-    assert fastest_precision() == expected
+    assert fastest_precision("cpu") == expected
 
 
 def test_divergence_is_an_error():

@@ -3,10 +3,8 @@
 import logging
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple, TypedDict
-
-from datasets import Dataset, Features, List, Value
 
 from hf_absa.text.normalization import canonical
 
@@ -15,10 +13,7 @@ logger = logging.getLogger(__name__)
 NO_ASPECT = "none"
 NEUTRAL = "neutral"
 TASK_FIELDS = {"joint": ("aspect", "polarity"), "aspect": ("aspect",), "polarity": ("polarity",)}
-FEATURES = Features(
-    text=Value("string"),
-    aspects=List({"aspect": Value("string"), "polarity": Value("string")}),
-)
+PREDICTED_PREFIX = "predicted_"
 
 
 class Opinion(TypedDict):
@@ -37,6 +32,14 @@ class LabelledRow(NamedTuple):
     text: str
     aspect: str | None
     polarity: str | None
+    where: str = ""
+
+
+def features() -> Any:
+    """Return the columns of a loaded dataset."""
+    from datasets import Features, List, Value  # slow to import, and `predict` does without
+
+    return Features(text=Value("string"), aspects=List({"aspect": Value("string"), "polarity": Value("string")}))
 
 
 def merge_rows(rows: Sequence[LabelledRow], source: str) -> list[Example]:
@@ -47,7 +50,7 @@ def merge_rows(rows: Sequence[LabelledRow], source: str) -> list[Example]:
     """
     spelling: dict[str, str] = {}
     votes: dict[str, dict[str | None, Counter[str | None]]] = defaultdict(lambda: defaultdict(Counter))
-    for text, aspect, polarity in rows:
+    for text, aspect, polarity, _ in rows:
         key = canonical(text)
         spelling.setdefault(key, unicodedata.normalize("NFC", text).strip())
         if aspect != NO_ASPECT:
@@ -73,9 +76,10 @@ def label_names(examples: Sequence[Example], field: str) -> list[str]:
     return sorted({opinion[field] for opinion in opinions} - {None})
 
 
-def to_dataset(examples: Sequence[Example]) -> Dataset:
-    columns = {"text": [row["text"] for row in examples], "aspects": [row["aspects"] for row in examples]}
-    return Dataset.from_dict(columns, FEATURES)
+def count_labels(examples: Iterable[Example]) -> dict[str, int]:
+    """Return how often each label occurs, by the name that a model gives it."""
+    opinions = (opinion for example in examples for opinion in example["aspects"])
+    return dict(sorted(Counter(":".join(filter(None, (one["aspect"], one["polarity"]))) for one in opinions).items()))
 
 
 def _is_tie(vote: Counter[str | None]) -> bool:

@@ -14,11 +14,19 @@ DATA_DIR_VARIABLE = "HF_ABSA_DATA_DIR"
 
 @dataclass(frozen=True)
 class Source:
-    """A file's origin, its place inside the data folder, and its checksum."""
+    """The web folder that a file comes from, its place inside the data folder, and its checksum."""
 
-    url: str
+    origin: str
     relative_path: str
     sha256: str
+
+    @property
+    def url(self) -> str:
+        return f"{self.origin}/{Path(self.relative_path).name}"
+
+    @property
+    def suffix(self) -> str:
+        return Path(self.relative_path).suffix
 
     def fetch(self, downloader: DownloadManager) -> Path:
         folder = os.environ.get(DATA_DIR_VARIABLE)

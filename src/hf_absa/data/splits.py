@@ -3,10 +3,10 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
+from hf_absa.data.opening import SPLITS
 from hf_absa.data.schema import Example
 from hf_absa.text.normalization import group_id
 
-SPLITS = ("train", "validation", "test")
 _TRAIN, _VALIDATION, _TEST = SPLITS
 
 # A deal is the order in which groups of texts are handed to the splits, round after round.
@@ -31,7 +31,7 @@ def split_examples(examples: Sequence[Example], deal: Sequence[str]) -> dict[str
     # Each stratum's first group trains, so that even a label with one example is learned.
     dealt = [group for _, members in sorted(strata.items()) for group in members[1:]]
     split_of = {group: deal[turn % len(deal)] for turn, group in enumerate(dealt)}
-    splits: dict[str, list[Example]] = {name: [] for name in SPLITS if name in deal}
+    splits: dict[str, list[Example]] = {name: [] for name in (*SPLITS, *deal) if name in (_TRAIN, *deal)}
     for group, example in zip(groups, examples, strict=True):
         splits[split_of.get(group, _TRAIN)].append(example)
     return splits

@@ -8,7 +8,7 @@ import datasets
 import evaluate
 import numpy as np
 
-from hf_absa.data.schema import FEATURES
+from hf_absa.data.schema import features
 
 Opinions = Sequence[Sequence[Mapping[str, Any]]]
 _Label = tuple[str, ...]
@@ -27,7 +27,7 @@ class AbsaMetric(evaluate.Metric):
             description="Precision, recall and F1 of aspects, polarities and their pairs.",
             citation="",
             inputs_description=compute_scores.__doc__,
-            features=datasets.Features(predictions=FEATURES["aspects"], references=FEATURES["aspects"]),
+            features=datasets.Features(predictions=features()["aspects"], references=features()["aspects"]),
         )
 
     def add(self, *, prediction: Any = None, reference: Any = None, **kwargs: Any) -> None:

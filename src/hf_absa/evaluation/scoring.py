@@ -4,17 +4,21 @@ import logging
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 from torch import Tensor
+from tqdm.auto import tqdm
 
-from hf_absa.data.loading import UNSPLIT, Data, load_dataset, read_splits
+from hf_absa.data.loading import load_splits, read_splits
+from hf_absa.data.opening import UNSPLIT, Data
 from hf_absa.data.schema import TASK_FIELDS, Example, label_names
+from hf_absa.data.tables import Layout
 from hf_absa.errors import AbsaError
 from hf_absa.evaluation.metric import compute_scores
-from hf_absa.inference.analyzer import load
 from hf_absa.inference.decoding import decode
+from hf_absa.inference.loading import load
 from hf_absa.models.configuration_absa import AbsaConfig
+from hf_absa.processes import is_main_process
 from hf_absa.text.normalization import group_id
 
 logger = logging.getLogger(__name__)
@@ -24,16 +28,16 @@ SEEN_FILE = "seen_texts.txt"
 
 
 def evaluate(
-    model: str | os.PathLike[str], data: Data, *, split: str | None = None, text_column: str | None = None
+    model: str | os.PathLike[str], data: Data, *, split: str | None = None, **layout: Unpack[Layout]
 ) -> dict[str, Any]:
     """Return the metric's scores, and the number of `texts` behind them.
 
     By default this scores the data's test split, or all of a single file, without the texts that
     the model was trained or tuned on. A named `split`, or `all`, is scored whole.
     """
-    analyzer = load(model)
+    analyzer = load(model, precision="fp32").shared()
     config = analyzer.model.config
-    examples = _choose(data, split, config.task, text_column)
+    examples = _choose(data, split, config.task, layout)
     seen_file = Path(model, SEEN_FILE)
     seen = set(seen_file.read_text("utf-8").split()) if seen_file.is_file() else set()
     unseen = [example for example in examples if group_id(example["text"]) not in seen]
@@ -50,7 +54,10 @@ def evaluate(
     for field in TASK_FIELDS[config.task]:
         if unknown := set(label_names(examples, field)) - {*config.aspects, *config.polarities}:
             logger.warning("The model has no %s %s; these count as its errors", field, ", ".join(sorted(unknown)))
-    return score_logits(analyzer.logits([example["text"] for example in examples], progress=True), examples, config)
+    texts = [example["text"] for example in examples]
+    analyzer.check_readable(texts[:: len(texts) // 500 + 1], str(data) if isinstance(data, str) else "the data")
+    with tqdm(total=len(texts), unit="text", disable=not is_main_process(), delay=2, leave=False) as bar:
+        return score_logits(analyzer.logits(texts, bar.update), examples, config)
 
 
 def score_logits(
@@ -61,14 +68,14 @@ def score_logits(
     return {"texts": len(examples), **scores}
 
 
-def _choose(data: Data, split: str | None, task: str, text_column: str | None) -> list[Example]:
+def _choose(data: Data, split: str | None, task: str, layout: Layout) -> list[Example]:
     if split in (None, UNSPLIT):
-        splits = read_splits(data, task, text_column)
+        splits = read_splits(data, task, layout)
         if split == UNSPLIT or UNSPLIT in splits:
             splits = {"test": [example for examples in splits.values() for example in examples]}
         split = "test"
     else:
-        splits = {name: rows.to_list() for name, rows in load_dataset(data, task=task, text_column=text_column).items()}
+        splits = load_splits(data, task, layout)
     if not splits.get(str(split)):
         raise AbsaError(f"The data has no labelled texts in a {split} split. Choose another with --split.")
     return splits[str(split)]

@@ -1,87 +1,143 @@
 """Running a model over many texts."""
 
-import os
-from collections.abc import Iterable, Sequence
-from pathlib import Path
+from collections.abc import Callable, Iterable, Sequence
+from copy import copy
+from itertools import chain
 from typing import Any, overload
 
+import numpy as np
 import torch
-from safetensors import SafetensorError
 from torch import Tensor
-from tqdm.auto import tqdm
-from transformers import AutoConfig, AutoModel, AutoTokenizer
 
-from hf_absa.errors import AbsaError, first_line
+from hf_absa.errors import AbsaError
 from hf_absa.inference.decoding import Finding, decode
+from hf_absa.inference.evidence import add_evidence
 from hf_absa.models.configuration_absa import AbsaConfig
 from hf_absa.models.modeling_absa import AbsaPreTrainedModel
 from hf_absa.models.segments import length_batches
+from hf_absa.precision import fastest_precision
+from hf_absa.processes import join_group, summed
 
-# Padded tokens handed to the model at once; it batches their segments further by itself.
-_TOKEN_BUDGET = 16384
+Progress = Callable[[int], Any]
+
+MAX_CHARACTERS = 100_000
+# Below this many tokens, converting the weights to 16 bits takes longer than it saves.
+_FEWEST_TOKENS_FOR_HALF = 512
+_HALF_TYPES = {"bf16": torch.bfloat16, "fp16": torch.float16}
 
 
 class Analyzer:
-    """Call it with a text to get its findings, or with many to get a list for each."""
+    """Call it with a text to get its findings, or with many to get a list for each.
 
-    def __init__(self, model: AbsaPreTrainedModel, tokenizer: Any) -> None:
+    `precision` is `fp32`, or `auto` for the fastest format that the device has.
+    """
+
+    def __init__(self, model: AbsaPreTrainedModel, tokenizer: Any, precision: str = "auto") -> None:
+        if precision not in ("auto", "fp32"):
+            raise AbsaError(f"precision must be auto or fp32, not {precision!r}")
         self.model = model
         self.tokenizer = tokenizer
+        self.precision = precision
+        self._group: Any = None
+
+    @property
+    def config(self) -> AbsaConfig:
+        return self.model.config
+
+    def shared(self) -> "Analyzer":
+        """Return an analyzer that splits its work among the launched processes, which must all call it alike."""
+        shared = copy(self)
+        shared._group = join_group()
+        return shared
 
     @overload
-    def __call__(self, texts: str, progress: bool = False) -> list[Finding]: ...  # type: ignore[overload-overlap]
+    def __call__(self, texts: str, *, evidence: bool = False) -> list[Finding]: ...  # type: ignore[overload-overlap]
     @overload
-    def __call__(self, texts: Iterable[str], progress: bool = False) -> list[list[Finding]]: ...
-    def __call__(self, texts: str | Iterable[str], progress: bool = False) -> list[Finding] | list[list[Finding]]:
+    def __call__(
+        self, texts: Iterable[str], *, evidence: bool = False, progress: Progress | None = None
+    ) -> list[list[Finding]]: ...
+    def __call__(
+        self, texts: str | Iterable[str], *, evidence: bool = False, progress: Progress | None = None
+    ) -> list[Finding] | list[list[Finding]]:
         if isinstance(texts, str):
-            return self([texts])[0]
-        return decode(self.logits(list(texts), progress), self.model.config)
+            return self([texts], evidence=evidence)[0]
+        texts = list(texts)
+        findings = decode(self.logits(texts, None if evidence else progress), self.config)
+        if evidence:
+            add_evidence(texts, findings, self.logits, self.config, progress)
+        return findings
 
     @torch.no_grad()
-    def logits(self, texts: Sequence[str], progress: bool = False) -> Tensor:
+    def logits(self, texts: Sequence[str], progress: Progress | None = None) -> Tensor:
         """Return a row of logits for each text. A repeated text is computed once."""
         rows: dict[str, int] = {}
-        for index, text in enumerate(texts):
-            if not isinstance(text, str):
-                raise AbsaError(f"Text {index} is {text!r}, not a string")
+        for number, text in enumerate(texts, 1):
+            check_length(text, "the texts", number)
             rows.setdefault(text, len(rows))
-        token_ids = self.tokenizer(list(rows), return_attention_mask=False).input_ids if rows else []
-        logits = torch.empty(len(rows), len(self.model.config.label_space))
-        self.model.eval()
-        with tqdm(total=len(rows), unit="text", disable=not progress, delay=2, leave=False) as bar:
-            for batch in length_batches([len(ids) for ids in token_ids], _TOKEN_BUDGET):
-                inputs = pad([token_ids[row] for row in batch], self.model.device)
-                logits[batch] = self.model(*inputs, return_dict=True).logits.cpu()
-                bar.update(len(batch))
-        return logits[[rows[text] for text in texts]]
+        token_ids = encode(self.tokenizer, list(rows))
+        lengths = list(map(len, token_ids))
+        batches = list(length_batches(lengths, 8 * self.model.token_budget()))
+        rank, processes = (self._group.process_index, self._group.num_processes) if self._group else (0, 1)
+        logits = torch.zeros(len(rows), len(self.config.label_space))
+        if self.model.training:
+            self.model.eval()
+        with self._autocast(sum(lengths)):
+            for turn, batch in enumerate(batches):
+                if turn % processes == rank:
+                    inputs = pad([token_ids[row] for row in batch], self.model.device)
+                    logits[batch] = self.model(*inputs, return_dict=True).logits.cpu()
+                if progress:
+                    progress(len(batch))
+        if progress:
+            progress(len(texts) - len(rows))
+        logits = summed(logits, self._group) if self._group else logits
+        return logits if len(rows) == len(texts) else logits[[rows[text] for text in texts]]
+
+    def check_readable(self, texts: Sequence[str], source: str) -> None:
+        """Refuse texts that are mostly in a script that the model does not know."""
+        if not texts:
+            return
+        known, unknown = self.model.count_tokens(*pad(encode(self.tokenizer, [text[:1000] for text in texts])))
+        foreign = unknown > known
+        if 2 * foreign.sum() > (known + unknown > 0).sum():
+            example = " ".join(texts[int(foreign.int().argmax())].split())[:40]
+            raise AbsaError(
+                f"{source}: the model's vocabulary cannot read most of these texts, such as {example!r}. Use a model "
+                "trained on their language or, for an English model, `hf-absa data translate` them first."
+            )
+
+    def _autocast(self, tokens: int) -> Any:
+        device = self.model.device.type
+        wanted = self.precision == "auto" and self.model.gains_from_half and tokens >= _FEWEST_TOKENS_FOR_HALF
+        half = _HALF_TYPES.get(fastest_precision(device)) if wanted and self.model.dtype == torch.float32 else None
+        return torch.autocast(device, half, enabled=half is not None)
+
+
+def check_length(text: Any, source: str, number: int) -> None:
+    if not isinstance(text, str):
+        raise AbsaError(f"{source}, row {number}: {text!r} is not a string")
+    if len(text) > MAX_CHARACTERS:
+        raise AbsaError(
+            f"{source}, row {number}: a text of {len(text):,} characters; the limit is {MAX_CHARACTERS:,}. Split it."
+        )
+
+
+def encode(tokenizer: Any, texts: list[str]) -> list[list[int]]:
+    """Return each text's token ids. The tokenizer's own call also builds offsets and masks, at twice the cost."""
+    backend = tokenizer.backend_tokenizer
+    backend.no_padding()
+    backend.no_truncation()
+    backend.encode_special_tokens = True
+    try:
+        return [encoding.ids for encoding in backend.encode_batch_fast(texts)]
+    except (TypeError, UnicodeError) as error:
+        raise AbsaError("A text is not valid Unicode: it holds half of a character, such as a cut emoji") from error
 
 
 def pad(token_ids: Sequence[Sequence[int]], device: torch.device | str = "cpu") -> tuple[Tensor, Tensor]:
     """Return token ids as one matrix, and its mask."""
-    lengths = torch.tensor([len(ids) for ids in token_ids])
-    mask = torch.arange(int(lengths.max())) < lengths[:, None]
-    input_ids = torch.zeros(mask.shape, dtype=torch.long)
-    input_ids[mask] = torch.tensor([token for ids in token_ids for token in ids])
-    return input_ids.to(device), mask.to(device)
-
-
-def load(model: str | os.PathLike[str], *, device: str | None = None, **options: Any) -> Analyzer:
-    """Open a saved model, on the GPU if there is one. `options` go to `from_pretrained`."""
-    name = str(model)
-    if not (Path(name, options.get("subfolder", ""), "config.json").is_file() or _is_repository(name)):
-        raise AbsaError(f"{name} is not a saved model: expected a folder with a config.json, or OWNER/NAME on the Hub")
-    try:
-        config = AutoConfig.from_pretrained(name, trust_remote_code=False, **options)
-        if not isinstance(config, AbsaConfig):
-            raise ValueError(f"it is a {config.model_type} model, not one trained by hf-absa")
-        network, report = AutoModel.from_pretrained(name, output_loading_info=True, **options)
-        if report["missing_keys"]:
-            raise ValueError(f"its weights lack {min(report['missing_keys'])}")
-        tokenizer = AutoTokenizer.from_pretrained(name, **options)
-    except (OSError, ValueError, SafetensorError) as error:
-        raise AbsaError(f"Cannot load {name}: {first_line(error).removeprefix(f'{name}: ')}") from error
-    return Analyzer(network.to(device or ("cuda" if torch.cuda.is_available() else "cpu")), tokenizer)
-
-
-def _is_repository(name: str) -> bool:
-    return name.count("/") == 1 and not name.startswith((".", "/")) and not Path(name).parent.exists()
+    lengths = np.fromiter(map(len, token_ids), np.int64)
+    mask = np.arange(lengths.max()) < lengths[:, None]
+    input_ids = np.zeros(mask.shape, np.int64)
+    input_ids[mask] = np.fromiter(chain.from_iterable(token_ids), np.int64)
+    return torch.from_numpy(input_ids).to(device), torch.from_numpy(mask).to(device)

@@ -1,6 +1,6 @@
 """From logits to findings."""
 
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 import torch
 from torch import Tensor
@@ -9,12 +9,21 @@ from hf_absa.models.configuration_absa import AbsaConfig
 from hf_absa.models.scores import UNREADABLE_LOGIT
 
 
+class Span(TypedDict):
+    """`text` is the original text's `[start:end]`."""
+
+    start: int
+    end: int
+    text: str
+
+
 class Finding(TypedDict):
     """`score` is the label's probability, as the stock pipeline reports it."""
 
     aspect: str | None
     polarity: str | None
     score: float
+    evidence: NotRequired[list[Span]]
 
 
 def decode(logits: Tensor, config: AbsaConfig, threshold: float | None = None) -> list[list[Finding]]:
@@ -38,7 +47,8 @@ def decode(logits: Tensor, config: AbsaConfig, threshold: float | None = None) -
     label_ids = aspects * config.grid[1] + polarities[reported]
     labels = config.label_space
     findings: list[list[Finding]] = [[] for _ in range(len(logits))]
-    found = zip(rows.tolist(), label_ids.tolist(), scores[reported].tolist(), strict=True)
-    for row, label, score in sorted(found, key=lambda item: -item[2]):
-        findings[row].append(Finding(aspect=labels[label][0], polarity=labels[label][1], score=score))
+    scores, order = scores[reported].sort(descending=True, stable=True)
+    for row, label, score in zip(rows[order].tolist(), label_ids[order].tolist(), scores.tolist(), strict=True):
+        aspect, polarity = labels[label]
+        findings[row].append({"aspect": aspect, "polarity": polarity, "score": score})
     return findings

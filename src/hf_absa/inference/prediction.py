@@ -1,84 +1,152 @@
 """`predict`: label a file or some texts, keeping every row and column."""
 
 import os
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
-from itertools import count
+import sys
+from collections import deque
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
-from hf_absa.atomic import check_writable, staged_file
-from hf_absa.data.tables import Table, read_table, table_from_records
-from hf_absa.data.writers import NESTED_FORMATS, WRITERS
+import pyarrow as pa
+from tqdm.auto import tqdm
+
+from hf_absa.atomic import check_output_file, staged_file
+from hf_absa.data.damage import checked_for_damage
+from hf_absa.data.opening import Data, open_table
+from hf_absa.data.readers import STANDARD_STREAM
+from hf_absa.data.schema import PREDICTED_PREFIX
+from hf_absa.data.tables import Layout, Row, Table, cell_text
+from hf_absa.data.writers import (
+    NESTED_FORMATS,
+    WRITERS,
+    arrow_types,
+    check_fits_xlsx,
+    chunked,
+    distinct,
+    records,
+    to_json,
+)
 from hf_absa.errors import AbsaError
-from hf_absa.inference.analyzer import load
+from hf_absa.inference.analyzer import Analyzer, check_length
 from hf_absa.inference.decoding import Finding
-from hf_absa.models.configuration_absa import AbsaConfig
+from hf_absa.inference.loading import Model, load
+from hf_absa.processes import is_main_process
+
+_CHUNK_ROWS, _CHUNK_CHARACTERS = 16384, 2_000_000
+_SAMPLE_SIZE = 200
+_FINDING = {"aspect": pa.string(), "polarity": pa.string(), "score": pa.float64()}
+_EVIDENCE = {"evidence": pa.list_(pa.struct({"start": pa.int64(), "end": pa.int64(), "text": pa.string()}))}
 
 
 def predict(
-    model: str | os.PathLike[str],
-    file: str | os.PathLike[str] | Sequence[str] | None = None,
+    model: Model,
+    file: Data | None = None,
     *,
     text: str | None = None,
     output: str | os.PathLike[str] | None = None,
-    text_column: str | None = None,
-) -> list[dict[str, Any]]:
-    """Return a record for each row, in order: its own columns plus `aspects`.
+    evidence: bool = False,
+    split: str | None = None,
+    **layout: Unpack[Layout],
+) -> list[dict[str, Any]] | None:
+    """Return a record for each row, in order: its own columns plus `aspects`. With `output`, write them instead.
 
     Args:
-        model: A saved model.
-        file: A file of texts, or a list of texts.
+        model: A saved or exported model, or what `load` returned.
+        file: Anything that `load_dataset` takes, or a list of texts. `-` is standard input.
         text: One text, in place of `file`.
-        output: Also write the records to this CSV, xlsx, JSON Lines or Parquet file.
-        text_column: The column that holds the texts, if it has an unusual name.
+        output: A CSV, xlsx, JSON Lines or Parquet file. `-` prints JSON Lines.
+        evidence: Give each finding the words that support it.
+        split: Label only this split.
+        **layout: How to read data that does not explain itself, such as `text_column`.
     """
     if (file is None) == (text is None):
         raise AbsaError("Give either a file or a text")
-    if isinstance(file, str | os.PathLike):
-        table = read_table(Path(file), text_column)
-    else:
-        table = table_from_records("the texts", [{"text": one} for one in ([text] if file is None else file)], None)
-    texts = table.texts()
-    if output is not None:
-        _check_output(Path(output), table)
-
-    analyzer = load(model)
-    findings = analyzer(texts, progress=True)
-    nested = _extend(table, {"aspects": findings})
-    if output is not None:
+    table = open_table([text] if file is None else file, layout, split)
+    suffix = ".jsonl"
+    if output not in (None, STANDARD_STREAM):
+        check_output_file(Path(output), WRITERS, file)
         suffix = Path(output).suffix.lower()
-        result = nested if suffix in NESTED_FORMATS else _extend(table, _flatten(findings, analyzer.model.config))
+    total, sample = survey(table)
+    if suffix == ".xlsx":
+        check_fits_xlsx(table)
+    analyzer = load(model)
+    if isinstance(file, str | os.PathLike):
+        analyzer.check_readable(sample, table.source)
+
+    result = _with_findings(table, analyse_rows(analyzer, table, total, evidence), analyzer, suffix, evidence)
+    if output is None:
+        return list(records(result))
+    if not is_main_process():
+        deque(result.rows, 0)  # do this process's share of the work
+    elif output == STANDARD_STREAM:
+        sys.stdout.writelines(f"{to_json(record)}\n" for record in records(result))
+    else:
         with staged_file(Path(output)) as scratch:
             WRITERS[suffix](result, scratch)
-    return nested.records()
+    return None
 
 
-def _check_output(output: Path, table: Table) -> None:
-    if output.suffix.lower() not in WRITERS or output.is_dir():
-        raise AbsaError(f"{output}: the output must be a file that ends in one of {', '.join(WRITERS)}")
-    if output.exists() and Path(table.source).exists() and output.samefile(table.source):
-        raise AbsaError(f"{output} is the input file. Choose another --output.")
-    check_writable(output)
+def survey(table: Table) -> tuple[int, list[str]]:
+    """Refuse a bad row before any work. Return the number of rows, and texts from all over the table."""
+    total, stride = 0, 1
+    sample: list[str] = []
+    for number, text in checked_for_damage(table.texts(), table.source):
+        check_length(text, table.source, number)
+        if total % stride == 0:
+            sample.append(text[:1000])
+            if len(sample) == 2 * _SAMPLE_SIZE:
+                sample, stride = sample[::2], 2 * stride
+        total += 1
+    return total, sample
 
 
-def _flatten(findings: list[list[Finding]], config: AbsaConfig) -> dict[str, list[str | None]]:
-    """Return a column for each aspect, which holds its polarity where it was found."""
-    found = [{finding["aspect"]: finding["polarity"] or "yes" for finding in row} for row in findings]
-    aspects = dict.fromkeys(aspect for aspect, _ in config.label_space)
-    return {f"predicted_{aspect or 'polarity'}": [row.get(aspect) for row in found] for aspect in aspects}
+def analyse_rows(
+    analyzer: Analyzer, table: Table, total: int, evidence: bool = False
+) -> Iterator[tuple[Row, list[Finding]]]:
+    """Yield each of the table's `total` rows with its findings, holding only a chunk in memory."""
+    if not total or (column := table.find("text")) is None:
+        return
+    shared = analyzer.shared()
+    with tqdm(total=total, unit="row", disable=not is_main_process(), delay=2, mininterval=1, leave=False) as bar:
+        for rows in _chunks(table, column):
+            texts = [cell_text(cells[column]) for _, cells in rows]
+            yield from zip(rows, shared(texts, evidence=evidence, progress=bar.update), strict=True)
 
 
-def _extend(table: Table, added: dict[str, Any]) -> Table:
-    rows = [[*cells, *ours] for cells, *ours in zip(table.rows, *added.values(), strict=True)]
-    return replace(table, columns=_distinct([*table.columns, *added]), rows=rows)
+def _chunks(table: Table, column: int) -> Iterator[list[Row]]:
+    chunk: list[Row] = []
+    characters = 0
+    for rows in chunked(table.rows, 64):
+        chunk += rows
+        characters += sum(len(cell_text(cells[column])) for _, cells in rows)
+        if len(chunk) >= _CHUNK_ROWS or characters >= _CHUNK_CHARACTERS:
+            yield chunk
+            chunk, characters = [], 0
+    if chunk:
+        yield chunk
 
 
-def _distinct(names: Iterable[str]) -> list[str]:
-    """Number each repeat of a name, so that no column replaces an earlier one."""
-    wanted = list(names)
-    given: list[str] = []
-    for name in wanted:
-        numbered = (f"{name}_{number}" for number in count(2))
-        given.append(next(new for new in numbered if new not in wanted + given) if name in given else name)
-    return given
+def _with_findings(
+    table: Table, analysed: Iterator[tuple[Row, list[Finding]]], analyzer: Analyzer, suffix: str, evidence: bool
+) -> Table:
+    """Add `aspects`, or for a spreadsheet a column for each aspect, which holds its polarity where it was found."""
+    aspects = list(dict.fromkeys(aspect for aspect, _ in analyzer.config.label_space))
+    prefixes = (PREDICTED_PREFIX, "evidence_") if evidence else (PREDICTED_PREFIX,)
+
+    def flat(findings: list[Finding]) -> list[Any]:
+        cells: list[Any] = [None] * (len(aspects) * len(prefixes))
+        for finding in findings:
+            index = aspects.index(finding["aspect"])
+            cells[index] = finding["polarity"] or "yes"
+            if evidence:
+                cells[len(aspects) + index] = " … ".join(span["text"] for span in finding["evidence"])
+        return cells
+
+    nested = suffix in NESTED_FORMATS
+    added = ["aspects"] if nested else [f"{prefix}{aspect or 'polarity'}" for prefix in prefixes for aspect in aspects]
+    columns = table.columns + distinct(table.columns + added)[len(table.columns) :]
+    rows = ((number, cells + ([found] if nested else flat(found))) for (number, cells), found in analysed)
+    ours = pa.list_(pa.struct(_FINDING | (_EVIDENCE if evidence else {})))
+    return Table(
+        table.source, columns, rows, table.layout, [*arrow_types(table), ours] if suffix == ".parquet" else None
+    )

@@ -23,7 +23,8 @@ class AbsaConfig(PreTrainedConfig):
         truncate: Read only a text's first `max_length` tokens, as the papers do.
         sentence_end_ids: The tokens that end a sentence.
         frame_ids: The two special tokens that open and close a text.
-        unreadable_ids: Tokens that say nothing by themselves, such as the unknown token.
+        silent_ids: Tokens that say nothing by themselves, such as punctuation.
+        unknown_ids: Tokens that stand for what the vocabulary cannot read.
     """
 
     has_no_defaults_at_init = True
@@ -40,7 +41,8 @@ class AbsaConfig(PreTrainedConfig):
     truncate: bool = False
     sentence_end_ids: list[int] | tuple[int, ...] = ()
     frame_ids: list[int] | tuple[int, ...] = (101, 102)
-    unreadable_ids: list[int] | tuple[int, ...] = ()
+    silent_ids: list[int] | tuple[int, ...] = ()
+    unknown_ids: list[int] | tuple[int, ...] = ()
     pad_token_id: int = 0
 
     def __post_init__(self, **kwargs: Any) -> None:

@@ -14,15 +14,26 @@ from .segments import cut, is_among, length_batches, pool
 
 SegmentScorer = Callable[[Tensor, Tensor], Scores]
 
-# Padded tokens scored at once. Bounds memory, however long a text is.
-_TOKEN_BUDGET = {"cpu": 1024}
-_ACCELERATOR_TOKEN_BUDGET = 16384
+_ACCELERATOR_TOKEN_BUDGET = 32768
 
 
 class AbsaPreTrainedModel(PreTrainedModel):
     """A subclass scores one batch of segments; this class does the rest."""
 
     config: AbsaConfig
+    cpu_token_budget = 1024
+    # Whether 16-bit arithmetic makes the model faster.
+    gains_from_half = False
+
+    def token_budget(self) -> int:
+        """Return how many padded tokens are scored at once. This bounds memory, however long a text is."""
+        return self.cpu_token_budget if self.device.type == "cpu" else _ACCELERATOR_TOKEN_BUDGET
+
+    def count_tokens(self, input_ids: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
+        """Return how many of each text's tokens the model can read, and how many it cannot."""
+        unknown = mask & is_among(input_ids, self.config.unknown_ids)
+        known = mask & ~unknown & ~is_among(input_ids, self.config.silent_ids)
+        return known.sum(1), unknown.sum(1)
 
     def score_segments(self, input_ids: Tensor, mask: Tensor) -> Scores:
         raise NotImplementedError
@@ -30,8 +41,11 @@ class AbsaPreTrainedModel(PreTrainedModel):
     def score_texts(self, input_ids: Tensor, mask: Tensor, scorer: SegmentScorer) -> Scores:
         """Return the scores of texts of any length, as `scorer` sees their segments."""
         segments = cut(input_ids, mask, self.config)
-        budget = _TOKEN_BUDGET.get(input_ids.device.type, _ACCELERATOR_TOKEN_BUDGET)
-        batches = [input_ids.new_tensor(rows) for rows in length_batches(segments.lengths.tolist(), budget)]
+        if segments.input_ids.numel() <= self.token_budget():
+            return pool(scorer(*segments.select(slice(None))), segments, self.config)
+        batches = [
+            input_ids.new_tensor(rows) for rows in length_batches(segments.lengths.tolist(), self.token_budget())
+        ]
         scores = concatenate([scorer(*segments.select(rows)) for rows in batches])
         return pool(scores.select(torch.cat(batches).argsort()), segments, self.config)
 
@@ -51,8 +65,8 @@ class AbsaPreTrainedModel(PreTrainedModel):
         config = self.config
         mask = input_ids != config.pad_token_id if attention_mask is None else attention_mask.bool()
         scores = self.score_texts(input_ids, mask, self.score_segments)
-        silent = is_among(input_ids, [*config.frame_ids, *config.unreadable_ids])
-        readable = (mask & ~silent).any(1, keepdim=True)
+        known, unknown = self.count_tokens(input_ids, mask)
+        readable = (known >= unknown.clamp(min=1))[:, None]
         return SequenceClassifierOutput(
             loss=None if labels is None else compute_loss(scores, labels, config),
             logits=to_logits(scores, config).where(readable, UNREADABLE_LOGIT),

@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 from typing import Any
 
+import torch
 from torch import Tensor, nn
 from transformers import AutoModel, PreTrainedModel
 
@@ -27,6 +28,7 @@ class TRFBertModel(AbsaPreTrainedModel):
     config: TRFBertConfig
     supports_gradient_checkpointing = True
     _supports_sdpa = True
+    gains_from_half = True
 
     def __init__(self, config: TRFBertConfig, encoder: PreTrainedModel | None = None) -> None:
         super().__init__(config)
@@ -48,7 +50,10 @@ class TRFBertModel(AbsaPreTrainedModel):
 
     def score_with_encoder(self, input_ids: Tensor, mask: Tensor) -> Scores:
         tokens = self.encoder(input_ids=input_ids, attention_mask=mask.long()).last_hidden_state
-        return self.head(tokens[:, :1] if self.attention is None else self.attention(tokens, mask))
+        # What follows the encoder is cheap, and its rounding would move labels.
+        with torch.autocast(tokens.device.type, enabled=False):
+            tokens = tokens.to(self.head.aspect.weight.dtype)
+            return self.head(tokens[:, :1] if self.attention is None else self.attention(tokens, mask))
 
     def score_segments(self, input_ids: Tensor, mask: Tensor) -> Scores:
         if self.fusion is None:
@@ -59,7 +64,10 @@ class TRFBertModel(AbsaPreTrainedModel):
                 "`hf_absa.train` first, or set use_forest=False in its config to use the encoder alone."
             )
         scores = self.score_with_encoder(input_ids, mask)
-        return scores if self.training else self.fusion(scores, self.sidecar.score(input_ids, mask, self.config))
+        if self.training:
+            return scores
+        with torch.autocast(input_ids.device.type, enabled=False):
+            return self.fusion(scores, self.sidecar.score(input_ids, mask, self.config))
 
     def get_input_embeddings(self) -> nn.Module:
         return self.encoder.get_input_embeddings()

@@ -1,6 +1,7 @@
 """Long text: cut token ids into segments, then pool the segments' scores."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import torch
@@ -23,7 +24,7 @@ class Segments(NamedTuple):
     lengths: Tensor
     owner: Tensor
 
-    def select(self, rows: Tensor) -> tuple[Tensor, Tensor]:
+    def select(self, rows: Tensor | slice) -> tuple[Tensor, Tensor]:
         """Return these segments' token ids and mask, with no more padding than they need."""
         lengths = self.lengths[rows]
         mask = torch.arange(int(lengths.max()), device=lengths.device) < lengths[:, None]
@@ -31,7 +32,16 @@ class Segments(NamedTuple):
 
 
 def is_among(input_ids: Tensor, ids: Sequence[int]) -> Tensor:
-    return torch.isin(input_ids, input_ids.new_tensor(ids))
+    table = _membership(tuple(ids), input_ids.device)
+    return table[input_ids.clamp(max=len(table) - 1)]
+
+
+@lru_cache(32)
+def _membership(ids: tuple[int, ...], device: torch.device) -> Tensor:
+    """A look-up is many times faster than `torch.isin`. The last entry stands for all higher ids."""
+    table = torch.zeros(max(ids, default=0) + 2, dtype=torch.bool, device=device)
+    table[list(ids)] = True
+    return table
 
 
 def cut(input_ids: Tensor, mask: Tensor, config: AbsaConfig) -> Segments:

@@ -1,6 +1,8 @@
 """The saved tokenizer, which is the one place where text is prepared, and facts about its tokens."""
 
-from collections.abc import Sequence
+import string
+import unicodedata
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from tokenizers import Regex, Tokenizer, normalizers
@@ -9,9 +11,35 @@ from transformers import PreTrainedTokenizerFast
 from hf_absa.errors import AbsaError
 from hf_absa.text.normalization import SPELLING_VARIANTS
 
-_SENTENCE_ENDS = tuple(".!?|…।॥؟۔。！？።")
+SENTENCE_ENDS = ".!?|…।॥؟۔。！？።"
 # SentencePiece and byte-level BPE mark the token that opens a word; WordPiece marks the others.
 _WORD_MARKS = {"Metaspace": "▁", "ByteLevel": "Ġ"}
+# Emoji and the like, with their skin tones and variation marks.
+_SYMBOL = r"\p{So}\x{1F3FB}-\x{1F3FF}\x{FE0F}"
+# In byte-level BPE: the bytes that open a letter outside ASCII.
+_LETTER_BYTES = tuple(map(chr, [*range(0xC3, 0xE2), *range(0xE3, 0xEE)]))
+
+
+def common_steps(vocabulary: Iterable[str] | None = None) -> list[Any]:
+    """Return the normalisation of every model. Symbols outside `vocabulary` are dropped, not left unknown."""
+    steps: list[Any] = [normalizers.Replace(Regex(pattern), replacement) for pattern, replacement in SPELLING_VARIANTS]
+    steps.append(normalizers.NFC())
+    if vocabulary is not None:
+        known = sorted(token for token in vocabulary if len(token) == 1 and unicodedata.category(token) == "So")
+        steps.append(normalizers.Replace(Regex(f"[{_SYMBOL}&&[^a{''.join(known)}]]"), " "))
+    # An emoji typed against a word would make the whole word unknown.
+    steps.append(normalizers.Replace(Regex(r"\s{2,}|[^\S ]|(?<=\S)(?=\p{So})|(?<=\p{So})(?=\S)"), " "))
+    return [*steps, normalizers.Strip()]
+
+
+def wrap(backend: Tokenizer, **special_tokens: Any) -> PreTrainedTokenizerFast:
+    # The generic class, because a family's own class rebuilds its normaliser on loading.
+    return PreTrainedTokenizerFast(
+        tokenizer_object=backend,
+        split_special_tokens=True,
+        model_input_names=["input_ids", "attention_mask"],
+        **special_tokens,
+    )
 
 
 def adapt_tokenizer(pretrained: Any) -> PreTrainedTokenizerFast:
@@ -21,20 +49,9 @@ def adapt_tokenizer(pretrained: Any) -> PreTrainedTokenizerFast:
     backend = Tokenizer.from_str(pretrained.backend_tokenizer.to_str())
     backend.no_truncation()
     backend.no_padding()
-    steps = [
-        *(normalizers.Replace(Regex(pattern), replacement) for pattern, replacement in SPELLING_VARIANTS),
-        normalizers.NFC(),
-        normalizers.Replace(Regex(r"\s+"), " "),
-        normalizers.Strip(),
-    ]
+    steps = common_steps(None if _is_byte_level(backend) else backend.get_vocab())
     backend.normalizer = normalizers.Sequence(steps + ([backend.normalizer] if backend.normalizer else []))
-    # The generic class, because a family's own class rebuilds its normaliser on loading.
-    return PreTrainedTokenizerFast(
-        tokenizer_object=backend,
-        split_special_tokens=True,
-        model_input_names=["input_ids", "attention_mask"],
-        **pretrained.special_tokens_map,
-    )
+    return wrap(backend, **pretrained.special_tokens_map)
 
 
 def spell_tokens(tokenizer: PreTrainedTokenizerFast) -> list[str]:
@@ -51,13 +68,30 @@ def spell_tokens(tokenizer: PreTrainedTokenizerFast) -> list[str]:
     return spellings
 
 
-def token_settings(tokenizer: PreTrainedTokenizerFast, spellings: Sequence[str]) -> dict[str, Any]:
+def token_settings(
+    tokenizer: PreTrainedTokenizerFast, spellings: Sequence[str], training_ids: Iterable[Sequence[int]]
+) -> dict[str, Any]:
     """Return the config values that tell a model what its tokens mean."""
-    ends = [index for index, spelling in enumerate(spellings) if spelling.endswith(_SENTENCE_ENDS)]
-    marks = " " + "".join(_SENTENCE_ENDS)
+    marks = " " + string.punctuation + SENTENCE_ENDS
+    silent = {index for index, spelling in enumerate(spellings) if not spelling.strip(marks)}
+    unknown = {tokenizer.unk_token_id} - {None}
+    if _is_byte_level(tokenizer.backend_tokenizer):
+        # Such a vocabulary spells any script, but in fragments that mean nothing unless training met them.
+        met = {token for ids in training_ids for token in ids}
+        for token, index in tokenizer.get_vocab().items():
+            if index not in met and "\ufffd" in (decoded := tokenizer.convert_tokens_to_string([token])):
+                if token.lstrip("Ġ").startswith(_LETTER_BYTES):
+                    unknown.add(index)
+                elif not decoded.strip(" \ufffd"):
+                    silent.add(index)
     return {
         "pad_token_id": tokenizer.pad_token_id,
         "frame_ids": tokenizer("").input_ids,
-        "sentence_end_ids": ends,
-        "unreadable_ids": [index for index, spelling in enumerate(spellings) if not spelling.strip(marks)],
+        "sentence_end_ids": [index for index, one in enumerate(spellings) if one and one[-1] in SENTENCE_ENDS],
+        "silent_ids": sorted(silent),
+        "unknown_ids": sorted(unknown),
     }
+
+
+def _is_byte_level(backend: Tokenizer) -> bool:
+    return "ByteLevel" in str(backend.pre_tokenizer)

@@ -17,6 +17,7 @@ from tqdm.auto import tqdm
 from transformers import get_constant_schedule, get_linear_schedule_with_warmup
 
 from hf_absa.errors import AbsaError
+from hf_absa.precision import fastest_precision
 from hf_absa.training.settings import Settings
 
 Record = dict[str, float]
@@ -50,20 +51,16 @@ class Stage:
 def create_accelerator(precision: str) -> Accelerator:
     if precision == "auto":
         launched_with = os.environ.get("ACCELERATE_MIXED_PRECISION", "no")
-        precision = fastest_precision() if launched_with == "no" else launched_with
+        precision = (
+            fastest_precision("cuda" if torch.cuda.is_available() else "cpu")
+            if launched_with == "no"
+            else launched_with
+        )
     if precision == "fp16" and not torch.cuda.is_available():
         raise AbsaError("fp16 needs a CUDA GPU. Choose --precision auto, fp32 or bf16.")
     # Accelerate keeps one precision for a whole process; Trainer clears it in the same way.
     AcceleratorState._reset_state()
     return Accelerator(mixed_precision="no" if precision == "fp32" else precision)
-
-
-def fastest_precision() -> str:
-    """Return a 16-bit format only where the hardware has it: emulated, it is several times slower."""
-    if torch.cuda.is_available():
-        return "bf16" if torch.cuda.is_bf16_supported(including_emulation=False) else "fp16"
-    features = torch.cpu.get_capabilities()
-    return "bf16" if features.get("avx512_bf16") or features.get("amx_bf16") else "fp32"
 
 
 def fit(stage: Stage, settings: Settings, accelerator: Accelerator) -> list[Record]:

@@ -3,6 +3,7 @@
 import json
 import logging
 import os
+import shlex
 import shutil
 from collections.abc import Sequence
 from dataclasses import asdict
@@ -17,14 +18,19 @@ from torch import Tensor
 from transformers.utils import CONFIG_NAME
 
 from hf_absa.atomic import check_unused, check_writable, staged_folder
-from hf_absa.data.loading import Data, load_dataset
-from hf_absa.data.schema import Example
+from hf_absa.data.loading import load_splits, provenance_of
+from hf_absa.data.opening import Data
+from hf_absa.data.provenance import Provenance
+from hf_absa.data.schema import Example, count_labels
+from hf_absa.data.tables import Layout
 from hf_absa.errors import AbsaError, first_line
+from hf_absa.evaluation.baseline import BASELINE, ClassicalModel
 from hf_absa.evaluation.plots import plot_learning_curves
 from hf_absa.evaluation.scoring import SEEN_FILE, score_logits
 from hf_absa.inference.analyzer import Analyzer
 from hf_absa.models.configuration_absa import AbsaConfig
 from hf_absa.text.normalization import group_id
+from hf_absa.training.examples import label_settings
 from hf_absa.training.loop import create_accelerator
 from hf_absa.training.settings import resolve_settings
 from hf_absa.training.trf_bert import train_trf_bert
@@ -44,7 +50,6 @@ def train(
     model: str = "trf-bert",
     preset: str = "fast",
     overwrite: bool = False,
-    text_column: str | None = None,
     **changes: Any,
 ) -> dict[str, Any]:
     """Train a model, save it in `output`, and return the record of the run.
@@ -55,15 +60,13 @@ def train(
         model: The kind of model.
         preset: `fast`, `best` or `paper`.
         overwrite: Replace a model in `output`, once the new one is ready.
-        text_column: The column that holds the texts, if it has an unusual name.
         **changes: Values to use in place of the preset's, such as `task`, `encoder` or `seed`.
     """
+    layout: Any = {key: changes.pop(key) for key in Layout.__annotations__ if key in changes}
     settings = resolve_settings(model, preset, changes)
     folder = Path(output)
     _check_output(folder, overwrite)
-    splits = {
-        name: rows.to_list() for name, rows in load_dataset(data, task=settings.task, text_column=text_column).items()
-    }
+    splits = load_splits(data, settings.task, layout)
     known, held_out = splits.get("train", []), splits.get("validation", [])
     counts = {name: len(examples) for name, examples in splits.items()}
     summary = ", ".join(f"{count} {name}" for name, count in counts.items())
@@ -83,15 +86,23 @@ def train(
     if not config.single_label:
         config.threshold = choose_threshold(logits["validation"], held_out, config)
 
+    baseline = ClassicalModel(BASELINE, known, label_settings(known, settings))
     record = {
         "model": model,
         "preset": preset,
         "settings": asdict(settings) | {"task": config.task, "encoder": _public_name(settings.encoder)},
         "mixed_precision": accelerator.mixed_precision,
         "versions": {package: version(package) for package in _PACKAGES},
+        "command": _command(provenance_of(data), model, preset, changes),
+        "data": asdict(provenance_of(data)),
         "texts": counts,
+        "labels": {name: count_labels(examples) for name, examples in splits.items()},
         **details,
         "scores": {name: score_logits(logits[name], examples, config) for name, examples in scored.items()},
+        "baseline": {
+            name: score_logits(baseline.logits([one["text"] for one in examples]), examples, baseline.config)
+            for name, examples in scored.items()
+        },
     }
     if accelerator.is_main_process:
         _check_output(folder, overwrite)  # another run may have finished there meanwhile
@@ -117,6 +128,10 @@ def _check_output(folder: Path, overwrite: bool) -> None:
     elif not overwrite:
         raise AbsaError(f"{folder} already holds a model. Choose another --output, or add --overwrite.")
     check_writable(folder)
+
+
+def _command(provenance: Provenance, model: str, preset: str, changes: dict[str, Any]) -> str:
+    return shlex.join(["hf-absa", "train", provenance.name, "--output", "m", "--model", model, "--preset", preset])
 
 
 def _public_name(encoder: str) -> str:

@@ -12,7 +12,7 @@ from accelerate import Accelerator
 from torch import Tensor, nn
 
 from hf_absa.data.schema import Example
-from hf_absa.inference.analyzer import Analyzer, pad
+from hf_absa.inference.analyzer import Analyzer, encode, pad
 from hf_absa.models.configuration_trf_bert import TRFBertConfig
 from hf_absa.models.fusion import Fusion
 from hf_absa.models.modeling_trf_bert import TRFBertModel
@@ -50,7 +50,7 @@ def train_trf_bert(
         fusion_input=settings.fusion_input,
         use_forest=False,
         **labels,
-        **token_settings(tokenizer, spellings),
+        **token_settings(tokenizer, spellings, encode(tokenizer, [one["text"] for one in train])),
     )
     known, held_out = (Encoded.of(examples, tokenizer, config) for examples in (train, validation))
     check_reads(known.token_ids, tokenizer, settings.encoder)

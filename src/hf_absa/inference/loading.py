@@ -1,0 +1,47 @@
+"""`load`: open a saved model."""
+
+import os
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import torch
+from safetensors import SafetensorError
+from transformers import AutoConfig, AutoModel, AutoTokenizer
+
+from hf_absa.errors import AbsaError, first_line
+from hf_absa.inference.analyzer import Analyzer
+from hf_absa.models.configuration_absa import AbsaConfig
+from hf_absa.processes import join_group
+
+Model: TypeAlias = str | os.PathLike[str] | Analyzer
+
+
+def load(model: Model, *, device: str | None = None, precision: str = "auto", **options: Any) -> Analyzer:
+    """Open a saved model, on the GPU if there is one. `options` go to `from_pretrained`."""
+    if isinstance(model, Analyzer):
+        return model
+    name = str(model)
+    if not (Path(name, options.get("subfolder", ""), "config.json").is_file() or _is_repository(name)):
+        raise AbsaError(f"{name} is not a saved model: expected a folder with a config.json, or OWNER/NAME on the Hub")
+    options["trust_remote_code"] = False
+    try:
+        config = AutoConfig.from_pretrained(name, **options)
+        if not isinstance(config, AbsaConfig):
+            raise ValueError(f"it is a {config.model_type} model, not one trained by hf-absa")
+        network, report = AutoModel.from_pretrained(name, output_loading_info=True, **options)
+        if report["missing_keys"]:
+            raise ValueError(f"its weights lack {min(report['missing_keys'])}")
+        tokenizer = AutoTokenizer.from_pretrained(name, **options)
+    except (OSError, ValueError, SafetensorError) as error:
+        raise AbsaError(f"Cannot load {name}: {first_line(error).removeprefix(f'{name}: ')}") from error
+    return Analyzer(network.to(device or _default_device()), tokenizer, precision)
+
+
+def _default_device() -> Any:
+    if group := join_group():
+        return group.device
+    return "cuda" if torch.cuda.is_available() else "cpu"
+
+
+def _is_repository(name: str) -> bool:
+    return name.count("/") == 1 and not name.startswith((".", "/")) and not Path(name).parent.exists()

@@ -1,0 +1,52 @@
+"""Running as one of several processes under `accelerate launch`."""
+
+import os
+from typing import Any
+
+import torch
+from accelerate import PartialState
+from accelerate.utils import broadcast_object_list
+from torch import Tensor
+
+from hf_absa.errors import AbsaError
+
+
+def join_group() -> PartialState | None:
+    """Return the group of processes, or None if this one was launched alone."""
+    launched = int(os.environ.get("WORLD_SIZE", 1))
+    if launched == 1:
+        return None
+    state = PartialState()
+    if state.num_processes != launched:
+        raise AbsaError(
+            f"{launched} processes were launched, but each thinks it is alone, so they would all do the same work "
+            "and write the same files. On a machine with no GPU, set ACCELERATE_USE_CPU=true."
+        )
+    return state
+
+
+def is_main_process() -> bool:
+    return (group := join_group()) is None or group.is_main_process
+
+
+def summed(part: Tensor, group: PartialState) -> Tensor:
+    """Return the sum of every process's part."""
+    total = part.to(group.device)
+    torch.distributed.all_reduce(total)
+    return total.to(part.device)
+
+
+def from_main_process(compute: Any) -> Any:
+    """Call `compute` in the main process alone. Every process gets its result, or its error."""
+    if (group := join_group()) is None:
+        return compute()
+    outcome: list[Any] = [None, None]
+    if group.is_main_process:
+        try:
+            outcome[0] = compute()
+        except (AbsaError, OSError) as error:
+            outcome[1] = error
+    result, failure = broadcast_object_list(outcome)
+    if failure is not None:
+        raise failure
+    return result
