@@ -12,7 +12,11 @@ from transformers.pipelines import PIPELINE_REGISTRY
 from hf_absa.errors import AbsaError
 from hf_absa.inference.loading import load
 from hf_absa.inference.pipeline import AspectSentimentPipeline
+from hf_absa.models.configuration_cnn_attention import CNNAttentionConfig
+from hf_absa.models.configuration_stacked_cae import StackedCAEConfig
 from hf_absa.models.configuration_trf_bert import TRFBertConfig
+from hf_absa.models.modeling_cnn_attention import CNNAttentionModel
+from hf_absa.models.modeling_stacked_cae import StackedCAEModel
 from hf_absa.models.modeling_trf_bert import TRFBertModel
 
 if TYPE_CHECKING:
@@ -27,6 +31,10 @@ if TYPE_CHECKING:
 __all__ = [
     "AbsaError",
     "AbsaMetric",
+    "CNNAttentionConfig",
+    "CNNAttentionModel",
+    "StackedCAEConfig",
+    "StackedCAEModel",
     "TRFBertConfig",
     "TRFBertModel",
     "evaluate",
@@ -56,9 +64,14 @@ def __getattr__(name: str) -> Any:
     return getattr(import_module(f"{__name__}.{_LAZY[name]}"), name)
 
 
-AutoConfig.register(TRFBertConfig.model_type, TRFBertConfig)
-AutoModel.register(TRFBertConfig, TRFBertModel)
-AutoModelForSequenceClassification.register(TRFBertConfig, TRFBertModel)
+for _config, _model in (
+    (TRFBertConfig, TRFBertModel),
+    (StackedCAEConfig, StackedCAEModel),
+    (CNNAttentionConfig, CNNAttentionModel),
+):
+    AutoConfig.register(_config.model_type, _config)
+    AutoModel.register(_config, _model)
+    AutoModelForSequenceClassification.register(_config, _model)
 PIPELINE_REGISTRY.register_pipeline(
     "aspect-sentiment", AspectSentimentPipeline, pt_model=AutoModelForSequenceClassification, type="text"
 )

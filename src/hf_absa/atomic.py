@@ -8,13 +8,13 @@ from pathlib import Path
 
 from hf_absa.errors import AbsaError
 
-_STAGING_PREFIX = ".hf-absa-partial-"
+STAGING_PREFIX = ".hf-absa-partial-"
 
 
 def check_unused(folder: Path) -> None:
     """Refuse a path that holds anything."""
     if folder.exists() and (
-        not folder.is_dir() or any(not entry.name.startswith(_STAGING_PREFIX) for entry in folder.iterdir())
+        not folder.is_dir() or any(not entry.name.startswith(STAGING_PREFIX) for entry in folder.iterdir())
     ):
         raise AbsaError(f"{folder} already exists and is not an empty folder. Choose another --output.")
 
@@ -68,5 +68,5 @@ def staged_folder(folder: Path, last: str) -> Iterator[Path]:
 @contextmanager
 def _scratch(parent: Path) -> Iterator[Path]:
     parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=_STAGING_PREFIX, dir=parent) as scratch:
+    with tempfile.TemporaryDirectory(prefix=STAGING_PREFIX, dir=parent) as scratch:
         yield Path(scratch)

@@ -1,6 +1,7 @@
 """Running as one of several processes under `accelerate launch`."""
 
 import os
+from datetime import timedelta
 from typing import Any
 
 import torch
@@ -10,13 +11,16 @@ from torch import Tensor
 
 from hf_absa.errors import AbsaError
 
+# The others wait while the main process fits a forest, for which the usual ten minutes may not do.
+_PATIENCE = timedelta(hours=3)
+
 
 def join_group() -> PartialState | None:
     """Return the group of processes, or None if this one was launched alone."""
     launched = int(os.environ.get("WORLD_SIZE", 1))
     if launched == 1:
         return None
-    state = PartialState()
+    state = PartialState(timeout=_PATIENCE)
     if state.num_processes != launched:
         raise AbsaError(
             f"{launched} processes were launched, but each thinks it is alone, so they would all do the same work "

@@ -11,7 +11,7 @@ from tqdm.auto import tqdm
 
 from hf_absa.data.loading import load_splits, read_splits
 from hf_absa.data.opening import UNSPLIT, Data
-from hf_absa.data.schema import TASK_FIELDS, Example, label_names
+from hf_absa.data.schema import Example, label_names
 from hf_absa.data.tables import Layout
 from hf_absa.errors import AbsaError
 from hf_absa.evaluation.metric import compute_scores
@@ -19,12 +19,11 @@ from hf_absa.inference.decoding import decode
 from hf_absa.inference.loading import load
 from hf_absa.models.configuration_absa import AbsaConfig
 from hf_absa.processes import is_main_process
+from hf_absa.saving import SEEN_FILE
 from hf_absa.text.normalization import group_id
 
 logger = logging.getLogger(__name__)
 
-# In a saved model: the group id of each training and validation text, one to a line.
-SEEN_FILE = "seen_texts.txt"
 
 
 def evaluate(
@@ -38,8 +37,7 @@ def evaluate(
     analyzer = load(model, precision="fp32").shared()
     config = analyzer.model.config
     examples = _choose(data, split, config.task, layout)
-    seen_file = Path(model, SEEN_FILE)
-    seen = set(seen_file.read_text("utf-8").split()) if seen_file.is_file() else set()
+    seen = seen_groups(model)
     unseen = [example for example in examples if group_id(example["text"]) not in seen]
     if overlap := len(examples) - len(unseen):
         if split is not None:
@@ -51,13 +49,23 @@ def evaluate(
             examples = unseen
         else:
             raise AbsaError(f"{model} was trained or tuned on all these texts. To score them anyway, add --split all.")
-    for field in TASK_FIELDS[config.task]:
-        if unknown := set(label_names(examples, field)) - {*config.aspects, *config.polarities}:
-            logger.warning("The model has no %s %s; these count as its errors", field, ", ".join(sorted(unknown)))
+    warn_of_unknown_labels(examples, config)
     texts = [example["text"] for example in examples]
     analyzer.check_readable(texts[:: len(texts) // 500 + 1], str(data) if isinstance(data, str) else "the data")
     with tqdm(total=len(texts), unit="text", disable=not is_main_process(), delay=2, leave=False) as bar:
         return score_logits(analyzer.logits(texts, bar.update), examples, config)
+
+
+def seen_groups(model: str | os.PathLike[str]) -> set[str]:
+    """Return the group ids of the texts that a model was trained or tuned on. A pushed model does not list them."""
+    file = Path(model, SEEN_FILE)
+    return set(file.read_text("utf-8").split()) if file.is_file() else set()
+
+
+def warn_of_unknown_labels(examples: Sequence[Example], config: AbsaConfig) -> None:
+    for field, known in (("aspect", config.aspects), ("polarity", config.polarities)):
+        if known and (unknown := set(label_names(examples, field)) - {*known}):
+            logger.warning("The model has no %s %s; these count as its errors", field, ", ".join(sorted(unknown)))
 
 
 def score_logits(

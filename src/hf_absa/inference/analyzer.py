@@ -2,10 +2,8 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from copy import copy
-from itertools import chain
 from typing import Any, overload
 
-import numpy as np
 import torch
 from torch import Tensor
 
@@ -17,6 +15,7 @@ from hf_absa.models.modeling_absa import AbsaPreTrainedModel
 from hf_absa.models.segments import length_batches
 from hf_absa.precision import fastest_precision
 from hf_absa.processes import join_group, summed
+from hf_absa.text.encoding import encode
 
 Progress = Callable[[int], Any]
 
@@ -70,12 +69,12 @@ class Analyzer:
     @torch.no_grad()
     def logits(self, texts: Sequence[str], progress: Progress | None = None) -> Tensor:
         """Return a row of logits for each text. A repeated text is computed once."""
-        rows: dict[str, int] = {}
-        for number, text in enumerate(texts, 1):
-            check_length(text, "the texts", number)
-            rows.setdefault(text, len(rows))
-        token_ids = encode(self.tokenizer, list(rows))
-        lengths = list(map(len, token_ids))
+        if not all(isinstance(text, str) and len(text) <= MAX_CHARACTERS for text in texts):
+            for number, text in enumerate(texts, 1):
+                check_length(text, "the texts", number)
+        rows = {text: row for row, text in enumerate(dict.fromkeys(texts))}
+        tokens = encode(self.tokenizer, list(rows))
+        lengths = tokens.lengths.tolist()
         batches = list(length_batches(lengths, 8 * self.model.token_budget()))
         rank, processes = (self._group.process_index, self._group.num_processes) if self._group else (0, 1)
         logits = torch.zeros(len(rows), len(self.config.label_space))
@@ -84,7 +83,7 @@ class Analyzer:
         with self._autocast(sum(lengths)):
             for turn, batch in enumerate(batches):
                 if turn % processes == rank:
-                    inputs = pad([token_ids[row] for row in batch], self.model.device)
+                    inputs = tokens.select(batch).padded(self.model.device)
                     logits[batch] = self.model(*inputs, return_dict=True).logits.cpu()
                 if progress:
                     progress(len(batch))
@@ -97,7 +96,7 @@ class Analyzer:
         """Refuse texts that are mostly in a script that the model does not know."""
         if not texts:
             return
-        known, unknown = self.model.count_tokens(*pad(encode(self.tokenizer, [text[:1000] for text in texts])))
+        known, unknown = self.model.count_tokens(*encode(self.tokenizer, [text[:1000] for text in texts]).padded())
         foreign = unknown > known
         if 2 * foreign.sum() > (known + unknown > 0).sum():
             example = " ".join(texts[int(foreign.int().argmax())].split())[:40]
@@ -120,24 +119,3 @@ def check_length(text: Any, source: str, number: int) -> None:
         raise AbsaError(
             f"{source}, row {number}: a text of {len(text):,} characters; the limit is {MAX_CHARACTERS:,}. Split it."
         )
-
-
-def encode(tokenizer: Any, texts: list[str]) -> list[list[int]]:
-    """Return each text's token ids. The tokenizer's own call also builds offsets and masks, at twice the cost."""
-    backend = tokenizer.backend_tokenizer
-    backend.no_padding()
-    backend.no_truncation()
-    backend.encode_special_tokens = True
-    try:
-        return [encoding.ids for encoding in backend.encode_batch_fast(texts)]
-    except (TypeError, UnicodeError) as error:
-        raise AbsaError("A text is not valid Unicode: it holds half of a character, such as a cut emoji") from error
-
-
-def pad(token_ids: Sequence[Sequence[int]], device: torch.device | str = "cpu") -> tuple[Tensor, Tensor]:
-    """Return token ids as one matrix, and its mask."""
-    lengths = np.fromiter(map(len, token_ids), np.int64)
-    mask = np.arange(lengths.max()) < lengths[:, None]
-    input_ids = np.zeros(mask.shape, np.int64)
-    input_ids[mask] = np.fromiter(chain.from_iterable(token_ids), np.int64)
-    return torch.from_numpy(input_ids).to(device), torch.from_numpy(mask).to(device)

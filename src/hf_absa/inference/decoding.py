@@ -26,13 +26,17 @@ class Finding(TypedDict):
     evidence: NotRequired[list[Span]]
 
 
+def label_probabilities(logits: Tensor, config: AbsaConfig) -> Tensor:
+    return logits.softmax(-1) if config.single_label else logits.sigmoid()
+
+
 def decode(logits: Tensor, config: AbsaConfig, threshold: float | None = None) -> list[list[Finding]]:
     """Return each text's findings, the most probable first.
 
     `threshold` replaces the config's. At 0, every aspect is listed with its likeliest polarity.
     """
     logits = logits.detach().float().cpu()
-    probabilities = (logits.softmax(-1) if config.single_label else logits.sigmoid()).view(-1, *config.grid)
+    probabilities = label_probabilities(logits, config).view(-1, *config.grid)
     presence = probabilities.sum(-1)
     likeliest = torch.nn.functional.one_hot(presence.argmax(-1), config.grid[0]).bool()
     if config.single_label:

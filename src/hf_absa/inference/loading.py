@@ -7,17 +7,19 @@ from typing import Any, TypeAlias
 import torch
 from safetensors import SafetensorError
 from transformers import AutoConfig, AutoModel, AutoTokenizer
+from transformers.utils import cached_file
 
 from hf_absa.errors import AbsaError, first_line
 from hf_absa.inference.analyzer import Analyzer
 from hf_absa.models.configuration_absa import AbsaConfig
 from hf_absa.processes import join_group
+from hf_absa.saving import GRAPH_FILE
 
 Model: TypeAlias = str | os.PathLike[str] | Analyzer
 
 
 def load(model: Model, *, device: str | None = None, precision: str = "auto", **options: Any) -> Analyzer:
-    """Open a saved model, on the GPU if there is one. `options` go to `from_pretrained`."""
+    """Open a saved or exported model, on the GPU if there is one. `options` go to `from_pretrained`."""
     if isinstance(model, Analyzer):
         return model
     name = str(model)
@@ -28,10 +30,14 @@ def load(model: Model, *, device: str | None = None, precision: str = "auto", **
         config = AutoConfig.from_pretrained(name, **options)
         if not isinstance(config, AbsaConfig):
             raise ValueError(f"it is a {config.model_type} model, not one trained by hf-absa")
+        tokenizer = AutoTokenizer.from_pretrained(name, config=config, **options)
+        if config.exported:
+            from hf_absa.exporting.runtime import ExportedModel  # ONNX Runtime is slow to import
+
+            return Analyzer(ExportedModel(config, str(cached_file(name, GRAPH_FILE, **options))), tokenizer, precision)
         network, report = AutoModel.from_pretrained(name, output_loading_info=True, **options)
         if report["missing_keys"]:
             raise ValueError(f"its weights lack {min(report['missing_keys'])}")
-        tokenizer = AutoTokenizer.from_pretrained(name, **options)
     except (OSError, ValueError, SafetensorError) as error:
         raise AbsaError(f"Cannot load {name}: {first_line(error).removeprefix(f'{name}: ')}") from error
     return Analyzer(network.to(device or _default_device()), tokenizer, precision)

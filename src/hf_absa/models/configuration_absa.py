@@ -1,6 +1,6 @@
 """The label space and reading rules that every model shares."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 from transformers import PreTrainedConfig
 
@@ -21,13 +21,16 @@ class AbsaConfig(PreTrainedConfig):
         max_length: The most tokens in one segment, the two special tokens included.
         whole_length: A text of more tokens than this is cut at its sentence ends.
         truncate: Read only a text's first `max_length` tokens, as the papers do.
+        scripts: The scripts of the training texts, such as BENGALI.
         sentence_end_ids: The tokens that end a sentence.
         frame_ids: The two special tokens that open and close a text.
         silent_ids: Tokens that say nothing by themselves, such as punctuation.
         unknown_ids: Tokens that stand for what the vocabulary cannot read.
+        exported: The folder holds an ONNX graph in place of weights.
     """
 
     has_no_defaults_at_init = True
+    choices: ClassVar[dict[str, tuple[str, ...]]] = {}
 
     format_version: int = FORMAT_VERSION
     task: str = "joint"
@@ -39,11 +42,13 @@ class AbsaConfig(PreTrainedConfig):
     max_length: int = 64
     whole_length: int = 64
     truncate: bool = False
+    scripts: list[str] | tuple[str, ...] = ()
     sentence_end_ids: list[int] | tuple[int, ...] = ()
     frame_ids: list[int] | tuple[int, ...] = (101, 102)
     silent_ids: list[int] | tuple[int, ...] = ()
     unknown_ids: list[int] | tuple[int, ...] = ()
     pad_token_id: int = 0
+    exported: bool = False
 
     def __post_init__(self, **kwargs: Any) -> None:
         self._check()
@@ -76,8 +81,9 @@ class AbsaConfig(PreTrainedConfig):
                 f"This model is saved in format {self.format_version}, and this hf-absa reads up to "
                 f"{FORMAT_VERSION}. Upgrade hf-absa."
             )
-        if self.task not in TASKS:
-            raise ValueError(f"task must be one of {', '.join(TASKS)}, not {self.task!r}")
+        for name, choices in {"task": TASKS, **self.choices}.items():
+            if getattr(self, name) not in choices:
+                raise ValueError(f"{name} must be one of {', '.join(choices)}, not {getattr(self, name)!r}")
         for name, needed in (("aspects", self.task != "polarity"), ("polarities", self.task != "aspect")):
             if bool(getattr(self, name)) != needed:
                 raise ValueError(f"The {self.task} task {'needs' if needed else 'takes no'} `{name}`")

@@ -1,6 +1,6 @@
 """TRFBert's settings."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 from transformers import AutoConfig
 from transformers.configuration_utils import SubConfigSpec
@@ -16,10 +16,14 @@ class TRFBertConfig(AbsaConfig):
         pooling: `attention` gives each aspect its own view of the tokens; `first` reads `[CLS]`.
         use_forest: False leaves the encoder alone, with no forest and no fusion.
         forest_sha256: The checksum of this model's sidecar; None until a forest is fitted.
+        features: The description of the forest's `Tfidf`.
+        linear_share: The share, in the forest's scores, of logistic regressions over the same features.
+        forest_share: The forest's share of the average that the fusion starts from.
         fusion_input: What the fusion sees of the forest: its `scores` or its predicted `class`.
     """
 
     model_type = "trf-bert"
+    choices: ClassVar = {"pooling": ("attention", "first"), "fusion_input": ("scores", "class")}
     sub_configs_defaults = {"encoder_config": SubConfigSpec(config_class=AutoConfig, model_type="bert")}  # noqa: RUF012
 
     encoder_config: Any = None
@@ -27,12 +31,9 @@ class TRFBertConfig(AbsaConfig):
     head_dropout: float = 0.1
     use_forest: bool = True
     forest_sha256: str | None = None
+    features: Any = None
+    linear_share: float = 0.0
+    forest_share: float = 0.6
     fusion_input: str = "scores"
     fusion_size: int = 128
     fusion_dropout: float = 0.3
-
-    def __post_init__(self, **kwargs: Any) -> None:
-        for name, choices in (("pooling", ("attention", "first")), ("fusion_input", ("scores", "class"))):
-            if getattr(self, name) not in choices:
-                raise ValueError(f"{name} must be {' or '.join(choices)}, not {getattr(self, name)!r}")
-        super().__post_init__(**kwargs)

@@ -8,9 +8,6 @@ from transformers import initialization
 from .configuration_trf_bert import TRFBertConfig
 from .scores import Scores
 
-# The forest's share of the starting average, for aspects and for polarity.
-_FOREST_SHARE = (0.4, 0.3)
-
 
 class Fusion(nn.Module):
     """A weighted average of the two parts' logits, plus a learned correction that starts at zero."""
@@ -18,6 +15,7 @@ class Fusion(nn.Module):
     def __init__(self, config: TRFBertConfig) -> None:
         super().__init__()
         self.grid = aspects, polarities = config.grid
+        self.share = config.forest_share
         self.sees_class = config.fusion_input == "class"
         self.single_aspect = config.single_aspect
         width = aspects + aspects * polarities
@@ -36,9 +34,9 @@ class Fusion(nn.Module):
         hidden = self.dropout(self.hidden(seen.to(self.hidden.weight.dtype)).relu())
         corrections = self.output(hidden).float().split([aspects, aspects * polarities], 1)
         fused = [
-            (1 - share + shift[0]) * ours + (share + shift[1]) * theirs + correction.view_as(ours)
-            for share, shift, ours, theirs, correction in zip(
-                _FOREST_SHARE, self.weight_shift.float(), encoder, forest, corrections, strict=True
+            (1 - self.share + shift[0]) * ours + (self.share + shift[1]) * theirs + correction.view_as(ours)
+            for shift, ours, theirs, correction in zip(
+                self.weight_shift.float(), encoder, forest, corrections, strict=True
             )
         ]
         return Scores(*fused)

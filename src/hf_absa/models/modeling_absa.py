@@ -1,10 +1,16 @@
 """The forward pass that every model shares: cut, score, pool, then logits and loss."""
 
+import inspect
+import os
+import shutil
 from collections.abc import Callable
+from pathlib import Path
+from typing import Any
 
 import torch
 from torch import Tensor
 from transformers import PreTrainedModel
+from transformers.dynamic_module_utils import get_relative_import_files
 from transformers.modeling_outputs import SequenceClassifierOutput
 from transformers.utils import can_return_tuple
 
@@ -37,6 +43,26 @@ class AbsaPreTrainedModel(PreTrainedModel):
 
     def score_segments(self, input_ids: Tensor, mask: Tensor) -> Scores:
         raise NotImplementedError
+
+    def save_pretrained(  # type: ignore[override]
+        self, save_directory: str | os.PathLike[str], is_main_process: bool = True, **kwargs: Any
+    ) -> None:
+        """Save the model with its code, so that it loads where this package is not installed."""
+        classes = {"AutoConfig": type(self.config)}
+        classes |= dict.fromkeys(("AutoModel", "AutoModelForSequenceClassification"), type(self))  # type: ignore[arg-type]
+        self.config.auto_map = {
+            auto: f"{one.__module__.split('.')[-1]}.{one.__name__}" for auto, one in classes.items()
+        }
+        if is_main_process:
+            Path(save_directory).mkdir(parents=True, exist_ok=True)
+            self.save_beside_weights(Path(save_directory))
+        super().save_pretrained(save_directory, is_main_process, **kwargs)
+
+    def save_beside_weights(self, folder: Path) -> None:
+        """These files go first, so that `push_to_hub=True` finds them in the folder."""
+        code = inspect.getfile(type(self))
+        for file in (code, *get_relative_import_files(code)):
+            shutil.copyfile(file, folder / Path(file).name)
 
     def score_texts(self, input_ids: Tensor, mask: Tensor, scorer: SegmentScorer) -> Scores:
         """Return the scores of texts of any length, as `scorer` sees their segments."""

@@ -1,6 +1,5 @@
 """TRFBert: a transformer encoder and a random forest, fused by a small network."""
 
-import os
 from pathlib import Path
 from typing import Any
 
@@ -45,7 +44,7 @@ class TRFBertModel(AbsaPreTrainedModel):
     def set_forest(self, sidecar: Sidecar, fusion: Fusion) -> None:
         """Adopt a fitted forest and the fusion that goes with it."""
         self.sidecar, self.fusion = sidecar, fusion
-        self.config.use_forest = True
+        self.config.use_forest, self.config.features = True, sidecar.tfidf.description
         self.config.forest_sha256 = sidecar.checksum()
 
     def score_with_encoder(self, input_ids: Tensor, mask: Tensor) -> Scores:
@@ -69,20 +68,24 @@ class TRFBertModel(AbsaPreTrainedModel):
         with torch.autocast(input_ids.device.type, enabled=False):
             return self.fusion(scores, self.sidecar.score(input_ids, mask, self.config))
 
+    def score_features(self, input_ids: Tensor, mask: Tensor, *computed: Tensor) -> Scores:
+        """Score segments whose TF-IDF features and forest's votes are given, as in an exported graph."""
+        scores = self.score_with_encoder(input_ids, mask)
+        if self.fusion is None or self.sidecar is None:
+            return scores
+        features, votes = computed
+        return self.fusion(scores, self.sidecar.score_votes(votes, features, self.config))
+
     def get_input_embeddings(self) -> nn.Module:
         return self.encoder.get_input_embeddings()
 
     def set_input_embeddings(self, value: nn.Module) -> None:
         self.encoder.set_input_embeddings(value)
 
-    def save_pretrained(  # type: ignore[override]
-        self, save_directory: str | os.PathLike[str], is_main_process: bool = True, **kwargs: Any
-    ) -> None:
-        # The sidecar goes first, so that `push_to_hub=True` finds it in the folder.
-        if self.sidecar is not None and is_main_process:
-            Path(save_directory).mkdir(parents=True, exist_ok=True)
-            self.sidecar.write(Path(save_directory))
-        super().save_pretrained(save_directory, is_main_process, **kwargs)
+    def save_beside_weights(self, folder: Path) -> None:
+        super().save_beside_weights(folder)
+        if self.sidecar is not None:
+            self.sidecar.write(folder)
 
     @classmethod
     def from_pretrained(cls, pretrained_model_name_or_path: Any, *args: Any, **kwargs: Any) -> Any:
@@ -90,7 +93,7 @@ class TRFBertModel(AbsaPreTrainedModel):
         loaded: Any = super().from_pretrained(pretrained_model_name_or_path, *args, **kwargs)
         model = loaded[0] if kwargs.get("output_loading_info") else loaded
         if model.config.use_forest and model.config.forest_sha256:
-            model.sidecar = Sidecar.read(str(pretrained_model_name_or_path), model.config.forest_sha256, **download)
+            model.sidecar = Sidecar.read(str(pretrained_model_name_or_path), model.config, **download)
         return loaded
 
     def _init_weights(self, module: nn.Module) -> None:

@@ -27,6 +27,11 @@ def concatenate(parts: list[Scores]) -> Scores:
     return Scores(torch.cat([part.aspect for part in parts]), torch.cat([part.polarity for part in parts]))
 
 
+def mix(first: Scores, second: Scores, share: float) -> Scores:
+    """Return the average of two opinions, in which the second has this share."""
+    return Scores(*((1 - share) * one + share * other for one, other in zip(first, second, strict=True)))
+
+
 def to_logits(scores: Scores, config: AbsaConfig) -> Tensor:
     """Return one logit for each label. A pair's sigmoid is P(aspect) x P(polarity | aspect)."""
     if config.task == "aspect":

@@ -14,10 +14,11 @@ from safetensors.torch import load, save
 from torch import Tensor
 from transformers.utils import cached_file
 
-from .configuration_absa import AbsaConfig
+from .configuration_trf_bert import TRFBertConfig
 from .forest import Forest
-from .scores import Scores
-from .tfidf import Tfidf
+from .linear import LinearScorer
+from .scores import Scores, mix
+from .tfidf import SparseRows, Tfidf
 
 SIDECAR_NAME = "forest.safetensors"
 
@@ -31,17 +32,24 @@ class Sidecar:
 
     tfidf: Tfidf
     forest: Forest
+    linear: LinearScorer | None
 
-    def score(self, input_ids: Tensor, mask: Tensor, config: AbsaConfig) -> Scores:
-        features = self.tfidf(input_ids.cpu(), mask.cpu()).to_dense()
-        votes = (self.forest(features) + _SMOOTHING).log().to(input_ids.device)
+    def score(self, input_ids: Tensor, mask: Tensor, config: TRFBertConfig) -> Scores:
+        features = self.tfidf(input_ids.cpu(), mask.cpu())
+        scores = self.score_votes(self.forest(features.dense()), features, config)
+        return Scores(*(part.to(input_ids.device) for part in scores))
+
+    def score_votes(self, votes: Tensor, features: Tensor | SparseRows, config: TRFBertConfig) -> Scores:
+        votes = (votes + _SMOOTHING).log()
         aspects, polarities = config.grid
         aspect = votes[:, 0, :aspects] if config.single_label else votes[:, :aspects, 1] - votes[:, :aspects, 0]
-        return Scores(aspect, votes[:, -1:, :polarities].expand(-1, aspects, -1))
+        scores = Scores(aspect, votes[:, -1:, :polarities].expand(-1, aspects, -1))
+        return scores if self.linear is None else mix(scores, self.linear(features), config.linear_share)
 
     def tensors(self) -> dict[str, Tensor]:
-        parts = vars(self).items()
-        return {f"{part}.{name}": tensor for part, held in parts for name, tensor in vars(held).items()}
+        parts = {"tfidf": self.tfidf.state_dict(), "forest": vars(self.forest)}
+        parts["linear"] = {} if self.linear is None else self.linear.state_dict()
+        return {f"{part}.{name}": tensor for part, held in parts.items() for name, tensor in held.items()}
 
     def write(self, folder: Path) -> None:
         (folder / SIDECAR_NAME).write_bytes(save(self.tensors()))
@@ -55,22 +63,26 @@ class Sidecar:
         return digest.hexdigest()
 
     @classmethod
-    def read(cls, model: str, checksum: str, **download: Any) -> "Sidecar":
-        """Load the sidecar of a folder or Hub repository, which must be the one with this checksum."""
+    def read(cls, model: str, config: TRFBertConfig, **download: Any) -> "Sidecar":
+        """Load the sidecar of a folder or Hub repository, which must be the one that the config names."""
         advice = "The model cannot run without its own forest: copy or download the whole folder again."
         try:
             path = cached_file(model, SIDECAR_NAME, **download)
             content = Path(str(path)).read_bytes()
         except OSError as error:
             raise OSError(f"{model}: {SIDECAR_NAME} is missing. {advice}") from error
+        mismatch = OSError(f"{model}: {SIDECAR_NAME} is damaged or belongs to another model. {advice}")
         try:
-            parts: dict[str, dict[str, Tensor]] = {"tfidf": {}, "forest": {}}
+            parts: dict[str, dict[str, Tensor]] = {"tfidf": {}, "forest": {}, "linear": {}}
             for key, tensor in load(content).items():
                 part, name = key.split(".")
                 parts[part][name] = tensor
-            sidecar = cls(Tfidf(**parts["tfidf"]), Forest(**parts["forest"]))
-        except (SafetensorError, KeyError, TypeError, ValueError) as error:
-            raise OSError(f"{model}: {SIDECAR_NAME} is damaged. {advice}") from error
-        if sidecar.checksum() != checksum:
-            raise OSError(f"{model}: {SIDECAR_NAME} is damaged or belongs to another model. {advice}")
+            (tfidf := Tfidf(**config.features)).load_state_dict(parts["tfidf"])
+            if (linear := LinearScorer(config, len(tfidf.terms)) if config.linear_share else None) is not None:
+                linear.load_state_dict(parts["linear"])
+            sidecar = cls(tfidf, Forest(**parts["forest"]), linear)
+        except (SafetensorError, KeyError, RuntimeError, TypeError, ValueError) as error:
+            raise mismatch from error
+        if sidecar.checksum() != config.forest_sha256:
+            raise mismatch
         return sidecar

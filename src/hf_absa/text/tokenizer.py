@@ -5,7 +5,9 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+import numpy as np
 from tokenizers import Regex, Tokenizer, normalizers
+from tokenizers.models import WordPiece
 from transformers import PreTrainedTokenizerFast
 
 from hf_absa.errors import AbsaError
@@ -14,6 +16,9 @@ from hf_absa.text.normalization import SPELLING_VARIANTS
 SENTENCE_ENDS = ".!?|…।॥؟۔。！？።"
 # SentencePiece and byte-level BPE mark the token that opens a word; WordPiece marks the others.
 _WORD_MARKS = {"Metaspace": "▁", "ByteLevel": "Ġ"}
+# Hausa's hooked letters are mostly typed as the plain ones.
+_PLAIN_LETTERS = str.maketrans("ɓɗƙƴ", "bdky")
+_SMALL_VOCABULARY = 30_000
 # Emoji and the like, with their skin tones and variation marks.
 _SYMBOL = r"\p{So}\x{1F3FB}-\x{1F3FF}\x{FE0F}"
 # In byte-level BPE: the bytes that open a letter outside ASCII.
@@ -65,19 +70,22 @@ def spell_tokens(tokenizer: PreTrainedTokenizerFast) -> list[str]:
         spellings = [(token[2:] if token.startswith("##") else f" {token}").lower() for token in tokens]
     for index in tokenizer.all_special_ids:
         spellings[index] = " "
-    return spellings
+    return [spelling.translate(_PLAIN_LETTERS) if spelling else " " for spelling in spellings]
 
 
 def token_settings(
-    tokenizer: PreTrainedTokenizerFast, spellings: Sequence[str], training_ids: Iterable[Sequence[int]]
+    tokenizer: PreTrainedTokenizerFast, spellings: Sequence[str], training_ids: np.ndarray
 ) -> dict[str, Any]:
     """Return the config values that tell a model what its tokens mean."""
     marks = " " + string.punctuation + SENTENCE_ENDS
     silent = {index for index, spelling in enumerate(spellings) if not spelling.strip(marks)}
+    if len(spellings) <= _SMALL_VOCABULARY and isinstance(tokenizer.backend_tokenizer.model, WordPiece):
+        # It spells rare words letter by letter, which must not outweigh whole words that are unknown.
+        silent |= {index for index, spelling in enumerate(spellings) if len(spelling) == 1}
     unknown = {tokenizer.unk_token_id} - {None}
     if _is_byte_level(tokenizer.backend_tokenizer):
         # Such a vocabulary spells any script, but in fragments that mean nothing unless training met them.
-        met = {token for ids in training_ids for token in ids}
+        met = set(training_ids.tolist())
         for token, index in tokenizer.get_vocab().items():
             if index not in met and "\ufffd" in (decoded := tokenizer.convert_tokens_to_string([token])):
                 if token.lstrip("Ġ").startswith(_LETTER_BYTES):

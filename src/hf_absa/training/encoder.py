@@ -1,7 +1,7 @@
 """Loading a pretrained encoder, cut to the depth that is wanted."""
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -12,8 +12,8 @@ from torch import nn
 from transformers import AutoConfig, AutoModel, AutoTokenizer, PreTrainedModel, PreTrainedTokenizerFast
 
 from hf_absa.errors import AbsaError, first_line
+from hf_absa.text.encoding import Tokens
 from hf_absa.text.tokenizer import adapt_tokenizer
-from hf_absa.training.settings import TRFBertSettings
 
 logger = logging.getLogger(__name__)
 
@@ -21,14 +21,14 @@ logger = logging.getLogger(__name__)
 _POORLY_READ, _UNREADABLE = 0.05, 0.5
 
 
-def load_encoder(settings: TRFBertSettings) -> tuple[PreTrainedModel, PreTrainedTokenizerFast]:
-    """Return the encoder with only the parts to be trained unfrozen, and its tokenizer."""
-    name = settings.encoder
+def load_encoder(name: str, layers: int | None) -> tuple[PreTrainedModel, PreTrainedTokenizerFast]:
+    """Return at most the encoder's first `layers`, and its tokenizer."""
+    logger.info("Loading %s", name)
     try:
         config = AutoConfig.from_pretrained(name, trust_remote_code=False)
         if config.is_encoder_decoder or not hasattr(config, "max_position_embeddings"):
             raise ValueError(f"a {config.model_type} model is not of the BERT or RoBERTa family")
-        config.num_hidden_layers = min(config.num_hidden_layers, settings.encoder_layers or config.num_hidden_layers)
+        config.num_hidden_layers = min(config.num_hidden_layers, layers or config.num_hidden_layers)
         tokenizer = adapt_tokenizer(AutoTokenizer.from_pretrained(name))
         with _no_load_report():
             encoder, report = AutoModel.from_pretrained(
@@ -39,7 +39,6 @@ def load_encoder(settings: TRFBertSettings) -> tuple[PreTrainedModel, PreTrained
     except (OSError, ValueError, SafetensorError) as error:
         raise AbsaError(f"Cannot load the encoder {name}: {first_line(error)}") from error
     encoder.config.name_or_path = ""  # a local path has no place in a model that gets shared
-    _freeze(encoder, settings)
     return encoder, tokenizer
 
 
@@ -49,28 +48,28 @@ def window(encoder: PreTrainedModel) -> int:
     return int(encoder.config.max_position_embeddings - offset)
 
 
-def check_reads(token_ids: Sequence[Sequence[int]], tokenizer: Any, name: str) -> None:
-    unknown = sum(ids.count(tokenizer.unk_token_id) for ids in token_ids)
-    share = unknown / max(1, sum(len(ids) - 2 for ids in token_ids))
-    message = f"{name} does not know {share:.0%} of the tokens in these texts. Choose an --encoder for their language."
+def check_reads(tokens: Tokens, tokenizer: Any, name: str) -> None:
+    share = (tokens.ids == tokenizer.unk_token_id).sum() / max(1, (tokens.lengths - 2).sum())
+    message = f"{name} does not know {share:.0%} of the tokens in these texts. Choose a model for their language."
     if share > _UNREADABLE:
         raise AbsaError(message)
     if share > _POORLY_READ:
         logger.warning(message)
 
 
-def _freeze(encoder: PreTrainedModel, settings: TRFBertSettings) -> None:
+def freeze(encoder: PreTrainedModel, trained_layers: int | None, train_embeddings: bool) -> None:
+    """Leave only the last `trained_layers` trainable, and the word vectors if asked."""
     depth = encoder.config.num_hidden_layers
     stacks = (module for module in encoder.modules() if isinstance(module, nn.ModuleList) and len(module) == depth)
     layers = next(stacks, None)  # ALBERT shares one layer, and has no stack to freeze part of
-    if layers is not None and settings.trained_layers is not None and settings.trained_layers < depth:
+    if layers is not None and trained_layers is not None and trained_layers < depth:
         encoder.requires_grad_(False)
-        trained = layers[depth - settings.trained_layers :].requires_grad_(True)
+        trained = layers[depth - trained_layers :].requires_grad_(True)
         # Dropout is slow on a CPU, and frozen layers cannot overfit.
         for module in set(encoder.modules()) - set(trained.modules()):
             if isinstance(module, nn.Dropout):
                 module.p = 0.0
-    encoder.get_input_embeddings().requires_grad_(settings.train_embeddings)
+    encoder.get_input_embeddings().requires_grad_(train_embeddings)
 
 
 @contextmanager

@@ -12,10 +12,11 @@ from torch import Tensor
 from hf_absa.data.schema import TASK_FIELDS, Example, label_names
 from hf_absa.errors import AbsaError
 from hf_absa.evaluation.scoring import score_logits
-from hf_absa.inference.analyzer import pad
 from hf_absa.models.configuration_absa import AbsaConfig
 from hf_absa.models.modeling_absa import AbsaPreTrainedModel, SegmentScorer
 from hf_absa.models.scores import Scores, compute_loss, concatenate, to_logits
+from hf_absa.text.encoding import Tokens, encode
+from hf_absa.text.tokenizer import SENTENCE_ENDS
 from hf_absa.training.settings import Settings
 
 _CHUNK = 256
@@ -42,12 +43,17 @@ def label_settings(train: Sequence[Example], settings: Settings) -> dict[str, An
     }
 
 
+def chunks(tokens: Tokens, device: torch.device | str = "cpu") -> Iterator[tuple[Tensor, Tensor]]:
+    for start in range(0, len(tokens), _CHUNK):
+        yield tokens.select(slice(start, start + _CHUNK)).padded(device)
+
+
 @dataclass(frozen=True)
 class Encoded:
     """Examples with their token ids, and a target for each of the config's labels."""
 
     examples: Sequence[Example]
-    token_ids: list[list[int]]
+    tokens: Tokens
     targets: Tensor
     config: AbsaConfig
 
@@ -63,11 +69,11 @@ class Encoded:
                 )
                 if label in label_ids:
                     targets[row, label_ids[label]] = 1
-        return cls(examples, tokenizer([example["text"] for example in examples]).input_ids, targets, config)
+        return cls(examples, encode(tokenizer, [example["text"] for example in examples]), targets, config)
 
     def select(self, rows: Sequence[int]) -> "Encoded":
-        examples, token_ids = [self.examples[row] for row in rows], [self.token_ids[row] for row in rows]
-        return Encoded(examples, token_ids, self.targets[list(rows)], self.config)
+        rows = list(rows)
+        return Encoded([self.examples[row] for row in rows], self.tokens.select(rows), self.targets[rows], self.config)
 
     def one_for_each_label(self) -> "Encoded":
         """Repeat each text for each of its labels, as a softmax needs."""
@@ -75,13 +81,27 @@ class Encoded:
         targets = torch.nn.functional.one_hot(labels, self.targets.shape[1]).float()
         return replace(self.select(rows.tolist()), targets=targets)
 
-    def chunks(self, device: torch.device | str = "cpu") -> Iterator[tuple[Tensor, Tensor]]:
-        for start in range(0, len(self.token_ids), _CHUNK):
-            yield pad(self.token_ids[start : start + _CHUNK], device)
+    def with_joined(self, share: float, tokenizer: Any, seed: int) -> "Encoded":
+        """Add texts made of two with different aspects and polarities, which real data has too few of."""
+        pairs = self.targets.view(-1, *self.config.grid).round()
+        generator = torch.Generator().manual_seed(seed)
+        first, second = torch.randint(len(pairs), (2, 40 * len(pairs)), generator=generator)
+        lengths = torch.from_numpy(self.tokens.lengths)
+        fits = lengths[first] + lengths[second] - 2 <= self.config.whole_length
+        for side in (pairs.amax(2), pairs.amax(1)) if self.config.polarities else (pairs.amax(2),):
+            fits &= (side[first] * side[second]).sum(1) == 0
+        first, second = (rows[fits][: int(share * len(pairs))] for rows in (first, second))
+        texts = [example["text"] for example in self.examples]
+        joined = [
+            Example(text=f"{texts[one].rstrip(SENTENCE_ENDS + ' ')}, {texts[other]}", aspects=[])
+            for one, other in zip(first.tolist(), second.tolist(), strict=True)
+        ]
+        targets = torch.cat([self.targets, (self.targets[first] + self.targets[second]).clamp(max=1)])
+        return replace(Encoded.of([*self.examples, *joined], tokenizer, self.config), targets=targets)
 
     @torch.no_grad()
     def scores(self, model: AbsaPreTrainedModel, scorer: SegmentScorer) -> Scores:
-        return concatenate([model.score_texts(*chunk, scorer) for chunk in self.chunks(model.device)])
+        return concatenate([model.score_texts(*chunk, scorer) for chunk in chunks(self.tokens, model.device)])
 
     def f1(self, scores: Scores, threshold: float | None = None) -> float:
         """Return the figure that training steers by: the mean F1 of the task's levels."""

@@ -11,9 +11,9 @@ from sklearn.model_selection import GridSearchCV, GroupKFold
 
 from hf_absa.models.forest import Forest
 from hf_absa.models.sidecar import Sidecar
-from hf_absa.models.tfidf import Tfidf
 from hf_absa.text.normalization import group_id
 from hf_absa.training.examples import Encoded
+from hf_absa.training.features import feature_matrix, fit_linear, fit_tfidf
 from hf_absa.training.settings import TRFBertSettings
 
 _GRID = {"max_depth": [10, 48, 100], "min_samples_leaf": [1, 2, 4]}
@@ -24,17 +24,11 @@ def fit_sidecar(
     train: Encoded, spellings: Sequence[str], settings: TRFBertSettings
 ) -> tuple[Sidecar, list[dict[str, Any]]]:
     """Return the sidecar, and the depth and leaf size of each of its forests."""
-    tfidf = Tfidf.fit(spellings, train.chunks(), settings.ngram_sizes, settings.max_features)
-    forests = fit_forests(feature_matrix(tfidf, train), train, settings)
+    tfidf = fit_tfidf(train, spellings, settings)
+    features = feature_matrix(tfidf, train.tokens)
+    forests = fit_forests(features, train, settings)
     chosen = [{name: getattr(forest, name) for name in _GRID} for forest in forests]
-    return Sidecar(tfidf, to_tensors(forests)), chosen
-
-
-def feature_matrix(tfidf: Tfidf, texts: Encoded) -> sparse.csr_matrix:
-    blocks = (tfidf(*chunk) for chunk in texts.chunks())
-    return sparse.vstack(
-        [sparse.csr_matrix((block.values().numpy(), block.indices().numpy()), tuple(block.shape)) for block in blocks]
-    )
+    return Sidecar(tfidf, to_tensors(forests), fit_linear(features, train) if settings.linear_share else None), chosen
 
 
 def fit_forests(features: sparse.csr_matrix, train: Encoded, settings: TRFBertSettings) -> list[RandomForestClassifier]:

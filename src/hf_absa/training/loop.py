@@ -3,14 +3,15 @@
 import math
 import os
 import time
+import zlib
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import torch
-from accelerate import Accelerator
+from accelerate import Accelerator, DistributedDataParallelKwargs
 from accelerate.state import AcceleratorState
 from torch import Tensor, nn
 from tqdm.auto import tqdm
@@ -18,13 +19,15 @@ from transformers import get_constant_schedule, get_linear_schedule_with_warmup
 
 from hf_absa.errors import AbsaError
 from hf_absa.precision import fastest_precision
+from hf_absa.processes import from_main_process, join_group
+from hf_absa.training.checkpoints import Checkpoints
 from hf_absa.training.settings import Settings
 
 Record = dict[str, float]
 
 _WARMUP_SHARE = 0.1
 _MAX_GRADIENT_NORM = 1.0
-_MOST_STRETCHED_EPOCHS = 30
+_MOST_STRETCHED_EPOCHS = 60
 
 
 @dataclass(frozen=True)
@@ -32,39 +35,77 @@ class Stage:
     """One thing to train.
 
     Attributes:
+        module: Called with some examples' indices, it returns their mean loss.
         lengths: Each example's size; examples of like size share a batch.
-        loss: Given the module and some examples' indices, returns their mean loss.
-        validate: Returns `validation_loss`, `validation_f1` and its standard error `f1_error`.
+        validate: Returns `validation_loss`, and `validation_f1` with its standard error `f1_error`.
+            Without an F1, the lowest loss decides which epoch is kept.
         parameter_groups: The optimizer's groups, each with its `lr`.
         refines: The module starts out good: it is kept as it is unless its validation loss falls.
     """
 
     name: str
     module: nn.Module
-    lengths: Sequence[int]
-    loss: Callable[[nn.Module, list[int]], Tensor]
+    lengths: Sequence[int] | np.ndarray
     validate: Callable[[], Record]
     parameter_groups: list[dict[str, Any]]
     refines: bool = False
 
+    @property
+    def parameters(self) -> list[nn.Parameter]:
+        return [parameter for group in self.parameter_groups for parameter in group["params"]]
 
-def create_accelerator(precision: str) -> Accelerator:
+
+class Objective(nn.Module):
+    """A loss with the modules that it trains, so that Accelerate can wrap them as one."""
+
+    def __init__(self, loss: Callable[[list[int]], Tensor], *modules: nn.Module) -> None:
+        super().__init__()
+        self.loss, self.trained = loss, nn.ModuleList(modules)
+
+    def forward(self, rows: list[int]) -> Tensor:
+        return self.loss(rows)
+
+
+@dataclass
+class _Progress:
+    """Everything but the weights and the optimizer that a resumed stage needs."""
+
+    step: int = 0
+    epoch_loss: float = 0.0
+    epoch_seconds: float = 0.0
+    finished: bool = False
+    history: list[Record] = field(default_factory=list)
+    kept_epoch: int = 0
+    kept_weights: list[Tensor] = field(default_factory=list)
+    last_gain: int = 0
+
+
+def create_accelerator(precision: str, log_with: str | None = None, log_folder: str | None = None) -> Accelerator:
+    join_group()
     if precision == "auto":
         launched_with = os.environ.get("ACCELERATE_MIXED_PRECISION", "no")
-        precision = (
-            fastest_precision("cuda" if torch.cuda.is_available() else "cpu")
-            if launched_with == "no"
-            else launched_with
-        )
+        fastest = fastest_precision("cuda" if torch.cuda.is_available() else "cpu")
+        precision = fastest if launched_with == "no" else launched_with
     if precision == "fp16" and not torch.cuda.is_available():
         raise AbsaError("fp16 needs a CUDA GPU. Choose --precision auto, fp32 or bf16.")
     # Accelerate keeps one precision for a whole process; Trainer clears it in the same way.
     AcceleratorState._reset_state()
-    return Accelerator(mixed_precision="no" if precision == "fp32" else precision)
+    try:
+        accelerator = Accelerator(
+            mixed_precision="no" if precision == "fp32" else precision,
+            log_with=log_with,
+            project_dir=log_folder,
+            kwargs_handlers=[DistributedDataParallelKwargs(broadcast_buffers=False)],
+        )
+    except ValueError as error:
+        raise AbsaError(str(error)) from error
+    if log_with and not accelerator.log_with:
+        raise AbsaError(f"The tracker {log_with} is not installed. Install it with pip.")
+    return accelerator
 
 
-def fit(stage: Stage, settings: Settings, accelerator: Accelerator) -> list[Record]:
-    """Train the stage's module, leave it at its best epoch, and return a record for each epoch."""
+def fit(stage: Stage, settings: Settings, accelerator: Accelerator, checkpoints: Checkpoints) -> list[Record]:
+    """Train the stage's module, leave it at its kept epoch, and return a record for each epoch."""
     step_size = settings.batch_size * settings.gradient_accumulation
     steps = math.ceil(len(stage.lengths) / step_size)
     epochs = max(settings.epochs, min(math.ceil(settings.min_steps / steps), _MOST_STRETCHED_EPOCHS))
@@ -74,49 +115,94 @@ def fit(stage: Stage, settings: Settings, accelerator: Accelerator) -> list[Reco
         schedule = get_linear_schedule_with_warmup(optimizer, int(_WARMUP_SHARE * steps * epochs), steps * epochs)
     else:
         schedule = get_constant_schedule(optimizer)
-    module, optimizer = accelerator.prepare(stage.module, optimizer)
+    stateful = {"optimizer": optimizer, "schedule": schedule} | (
+        {"scaler": accelerator.scaler} if accelerator.scaler else {}
+    )
+    progress = _resume(stage, stateful, checkpoints.load(stage.name))
+    module, stepper = accelerator.prepare(stage.module, optimizer)
 
-    best = _BestEpoch(stage)
-    history = [best.validate(0)] if stage.refines else []
-    generator = np.random.default_rng(settings.seed)
-    hidden = not accelerator.is_local_main_process
+    def state() -> dict[str, Any]:
+        if progress.finished:
+            return {"progress": vars(progress)}
+        weights = [parameter.detach() for parameter in stage.parameters]
+        return {"progress": vars(progress), "weights": weights} | {
+            key: one.state_dict() for key, one in stateful.items()
+        }
+
+    if stage.refines and not progress.history:
+        _end_epoch(stage, progress, {"epoch": 0})
+    # All randomness follows from the step's number, so a resumed run needs no generator's state.
+    seed = [settings.seed, zlib.crc32(stage.name.encode())]
+    hidden = not accelerator.is_local_main_process or progress.finished
+    title = f"Training the {stage.name}"
     with tqdm(
-        total=steps * epochs, desc=f"Training the {stage.name}", unit="step", disable=hidden, mininterval=1
+        total=steps * epochs, initial=progress.step, desc=title, unit="step", disable=hidden, mininterval=1
     ) as bar:
-        for epoch in range(1, epochs + 1):
+        while not progress.finished:
+            epoch = progress.step // steps + 1
             module.train()
-            started, total = time.perf_counter(), torch.zeros((), device=accelerator.device)
-            for rows in _shuffled_steps(stage.lengths, step_size, generator):
-                total += _accumulate(stage, module, rows, settings, accelerator) * len(rows)
-                accelerator.clip_grad_norm_(best.parameters, _MAX_GRADIENT_NORM)
-                optimizer.step()
+            for rows in _shuffled_steps(stage.lengths, step_size, [*seed, epoch])[progress.step % steps :]:
+                started = time.perf_counter()
+                _seed_torch([*seed, progress.step, accelerator.process_index + 1])
+                loss = _accumulate(module, rows, settings, accelerator)
+                accelerator.clip_grad_norm_(stage.parameters, _MAX_GRADIENT_NORM)
+                stepper.step()
                 schedule.step()
-                optimizer.zero_grad()
+                stepper.zero_grad()
+                progress.step += 1
+                progress.epoch_loss += float(accelerator.reduce(loss, "mean")) * len(rows) / len(stage.lengths)
+                progress.epoch_seconds += time.perf_counter() - started
+                if not math.isfinite(progress.epoch_loss):
+                    raise AbsaError(f"Training diverged in epoch {epoch}. Try a lower --learning-rate.")
                 bar.update()
-            loss = float(accelerator.reduce(total, "mean")) / len(stage.lengths)
-            if not math.isfinite(loss):
-                raise AbsaError(f"Training diverged in epoch {epoch}. Try a lower --learning-rate.")
-            history.append({"train_loss": loss, "seconds": time.perf_counter() - started, **best.validate(epoch)})
-            bar.set_postfix_str(f"validation F1 {history[-1]['validation_f1']:.3f}", refresh=False)
-            if epoch - best.last_progress >= settings.patience:
-                bar.total = bar.n
-                break
-    best.restore()
-    # Drop Accelerate's autocast wrapper. Its own unwrapping would strip `forward`'s decorators too.
-    vars(stage.module.eval()).pop("forward", None)
+                if progress.step % steps:
+                    checkpoints.save(stage.name, state, "step")
+            _end_epoch(
+                stage, progress, {"epoch": epoch, "train_loss": progress.epoch_loss, "seconds": progress.epoch_seconds}
+            )
+            record = progress.history[-1]
+            accelerator.log({f"{stage.name}/{name}": value for name, value in record.items()}, epoch)
+            if "validation_f1" in record:
+                bar.set_postfix_str(f"validation F1 {record['validation_f1']:.3f}", refresh=False)
+            progress.finished = epoch == epochs or epoch - progress.last_gain >= settings.patience
+            checkpoints.save(stage.name, state, "end" if progress.finished else "epoch")
+        bar.total = bar.n
+    _set_weights(stage, progress.kept_weights)
+    stage.module.eval()
     accelerator.free_memory()
-    return [{**record, "kept": record["epoch"] == best.epoch} for record in history]
+    _seed_torch(seed)
+    return [{**record, "kept": record["epoch"] == progress.kept_epoch} for record in progress.history]
 
 
-def _shuffled_steps(lengths: Sequence[int], size: int, generator: np.random.Generator) -> list[np.ndarray]:
+def _resume(stage: Stage, stateful: dict[str, Any], saved: dict[str, Any] | None) -> _Progress:
+    if saved is None:
+        return _Progress()
+    if "weights" in saved:
+        _set_weights(stage, saved["weights"])
+        for name, part in stateful.items():
+            part.load_state_dict(saved[name])
+    return _Progress(**saved["progress"])
+
+
+def _set_weights(stage: Stage, weights: list[Tensor]) -> None:
+    for parameter, values in zip(stage.parameters, weights, strict=True):
+        parameter.data.copy_(values)
+
+
+def _seed_torch(entropy: list[int]) -> None:
+    seed = int(np.random.SeedSequence(entropy).generate_state(1)[0])
+    # `manual_seed` would queue a call, with its stack trace, for each kind of device that is absent.
+    (torch.manual_seed if torch.accelerator.is_available() else torch.default_generator.manual_seed)(seed)
+
+
+def _shuffled_steps(lengths: Sequence[int] | np.ndarray, size: int, seed: list[int]) -> list[np.ndarray]:
     """Group examples of like length, so that little is padding. Jitter varies the groups."""
+    generator = np.random.default_rng(seed)
     order = np.argsort(np.asarray(lengths) * generator.uniform(0.9, 1.1, len(lengths)))
     return [order[start : start + size] for start in generator.permutation(range(0, len(order), size))]
 
 
-def _accumulate(
-    stage: Stage, module: nn.Module, rows: np.ndarray, settings: Settings, accelerator: Accelerator
-) -> Tensor:
+def _accumulate(module: nn.Module, rows: np.ndarray, settings: Settings, accelerator: Accelerator) -> Tensor:
     """Back-propagate one step's mean loss, in batches shared among the processes."""
     processes = accelerator.num_processes
     batches = np.array_split(rows, settings.gradient_accumulation * processes)[accelerator.process_index :: processes]
@@ -124,40 +210,28 @@ def _accumulate(
     for number, batch in enumerate(batches, 1):
         with nullcontext() if number == len(batches) else accelerator.no_sync(module):
             # An empty share still takes part, with weight zero, or the others would wait for it.
-            loss = stage.loss(module, batch.tolist() or [0]) * (len(batch) * processes / len(rows))
+            loss = module(batch.tolist() or [0]) * (len(batch) * processes / len(rows))
             accelerator.backward(loss)
         total += loss.detach()
     return total
 
 
-class _BestEpoch:
-    """Keeps the latest weights whose validation F1 is within noise of the best.
+def _end_epoch(stage: Stage, progress: _Progress, record: Record) -> None:
+    """Validate, and keep the weights if their F1 is within noise of the best.
 
     On a few hundred texts the very best epoch is mostly luck, and later ones have settled more.
     """
-
-    def __init__(self, stage: Stage) -> None:
-        self.stage = stage
-        self.parameters = [parameter for group in stage.parameter_groups for parameter in group["params"]]
-        self.epoch = self.last_progress = 0
-        self._highest_f1 = -math.inf
-        self._lowest_loss = math.inf
-        self._weights: list[Tensor] = []
-
-    def validate(self, epoch: int) -> Record:
-        self.stage.module.eval()
-        with torch.no_grad():
-            record = self.stage.validate()
-        loss, f1 = record["validation_loss"], record["validation_f1"]
-        lower = loss < self._lowest_loss
-        if lower or (f1 > self._highest_f1 and not self.stage.refines):
-            self.last_progress = epoch
-        self._lowest_loss, self._highest_f1 = min(loss, self._lowest_loss), max(f1, self._highest_f1)
-        if lower if self.stage.refines else f1 >= self._highest_f1 - record.get("f1_error", 0):
-            self.epoch = epoch
-            self._weights = [parameter.detach().to("cpu", copy=True) for parameter in self.parameters]
-        return {"epoch": epoch, **record}
-
-    def restore(self) -> None:
-        for parameter, weights in zip(self.parameters, self._weights, strict=True):
-            parameter.data.copy_(weights)
+    stage.module.eval()
+    with torch.no_grad():
+        record |= from_main_process(stage.validate)
+    lower = all(record["validation_loss"] < past["validation_loss"] for past in progress.history)
+    lead = math.inf if lower else -math.inf
+    if "validation_f1" in record and not stage.refines:
+        lead = record["validation_f1"] - max((past["validation_f1"] for past in progress.history), default=-math.inf)
+    if lower or lead > 0:
+        progress.last_gain = int(record["epoch"])
+    if lead >= -record.get("f1_error", 0) or not progress.history:
+        progress.kept_epoch = int(record["epoch"])
+        progress.kept_weights = [parameter.detach().to("cpu", copy=True) for parameter in stage.parameters]
+    progress.history.append(record)
+    progress.epoch_loss = progress.epoch_seconds = 0.0

@@ -1,46 +1,45 @@
 """`train`: from data to a saved model."""
 
+import hashlib
 import json
 import logging
 import os
 import shlex
-import shutil
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-from accelerate.utils import set_seed
-from safetensors import SafetensorError
-from torch import Tensor
-from transformers.utils import CONFIG_NAME
-
-from hf_absa.atomic import check_unused, check_writable, staged_folder
-from hf_absa.data.loading import load_splits, provenance_of
-from hf_absa.data.opening import Data
-from hf_absa.data.provenance import Provenance
-from hf_absa.data.schema import Example, count_labels
+from hf_absa.atomic import check_unused, check_writable
+from hf_absa.data.loading import Splits, load_splits, provenance_of
+from hf_absa.data.opening import Data, open_table
+from hf_absa.data.schema import count_labels
 from hf_absa.data.tables import Layout
-from hf_absa.errors import AbsaError, first_line
+from hf_absa.errors import AbsaError
 from hf_absa.evaluation.baseline import BASELINE, ClassicalModel
-from hf_absa.evaluation.plots import plot_learning_curves
-from hf_absa.evaluation.scoring import SEEN_FILE, score_logits
-from hf_absa.inference.analyzer import Analyzer
-from hf_absa.models.configuration_absa import AbsaConfig
+from hf_absa.evaluation.scoring import score_logits, seen_groups, warn_of_unknown_labels
+from hf_absa.hub.upload import check_repository, push
+from hf_absa.inference.analyzer import Analyzer, check_length
+from hf_absa.inference.loading import load
+from hf_absa.processes import from_main_process, is_main_process
+from hf_absa.saving import holds_model, public_name, read_record, save_model
 from hf_absa.text.normalization import group_id
+from hf_absa.training.checkpoints import Checkpoints
 from hf_absa.training.examples import label_settings
+from hf_absa.training.job import Job
 from hf_absa.training.loop import create_accelerator
-from hf_absa.training.settings import resolve_settings
-from hf_absa.training.trf_bert import train_trf_bert
+from hf_absa.training.presets import resolve_settings
+from hf_absa.training.recipes import fit_model
 
 logger = logging.getLogger(__name__)
 
-RECORD_FILE = "training.json"
-_FEWEST_TEXTS = 10
-_THRESHOLDS = np.linspace(0.2, 0.7, 21).round(3)
 _PACKAGES = ("hf-absa", "torch", "transformers", "accelerate", "scikit-learn")
+_NAMED_MODELS = ("encoder", "vectors")
+_SPLIT_RULE = (
+    "The data's own splits where it has them; otherwise fixed and stratified. Texts that differ only in case, "
+    "spacing, punctuation or Unicode form never lie in two splits."
+)
 
 
 def train(
@@ -50,6 +49,14 @@ def train(
     model: str = "trf-bert",
     preset: str = "fast",
     overwrite: bool = False,
+    resume: bool = False,
+    teacher: str | os.PathLike[str] | None = None,
+    unlabelled: Data | None = None,
+    push_to_hub: str | None = None,
+    public: bool = False,
+    language: Sequence[str] | str | None = None,
+    license: str | None = None,
+    log_with: str | None = None,
     **changes: Any,
 ) -> dict[str, Any]:
     """Train a model, save it in `output`, and return the record of the run.
@@ -57,97 +64,175 @@ def train(
     Args:
         data: Anything that `load_dataset` takes or returns.
         output: A new or empty folder.
-        model: The kind of model.
+        model: `trf-bert`, `stacked-cae` or `cnn-attention`.
         preset: `fast`, `best` or `paper`.
         overwrite: Replace a model in `output`, once the new one is ready.
-        **changes: Values to use in place of the preset's, such as `task`, `encoder` or `seed`.
+        resume: Go on with the interrupted run in `output`.
+        teacher: A saved model with the same labels, to learn from.
+        unlabelled: More texts, for the teacher to label or for StackedCAE's pre-training.
+        push_to_hub: A repository to upload the model to.
+        public: Make that repository public, if it is new.
+        language: The texts' language codes, for the card.
+        license: The model's licence, for the card.
+        log_with: One of Accelerate's trackers, such as `tensorboard`.
+        **changes: Values to use in place of the preset's, such as `task` or `seed`; and the keys of `Layout`.
     """
     layout: Any = {key: changes.pop(key) for key in Layout.__annotations__ if key in changes}
-    settings = resolve_settings(model, preset, changes)
-    folder = Path(output)
-    _check_output(folder, overwrite)
-    splits = load_splits(data, settings.task, layout)
-    known, held_out = splits.get("train", []), splits.get("validation", [])
+    folder, provenance = Path(output), provenance_of(data)
+    if language:
+        provenance = replace(provenance, language=(language,) if isinstance(language, str) else tuple(language))
+    settings = resolve_settings(model, preset, changes, provenance.name)
+    if unlabelled is not None and teacher is None and model != "stacked-cae":
+        raise AbsaError(f"{model} learns from unlabelled texts only through a --teacher")
+    accelerator = create_accelerator(settings.precision, log_with, "runs")
+    from_main_process(lambda: _check_output(folder, overwrite, resume))
+    if push_to_hub:
+        from_main_process(lambda: check_repository(push_to_hub, public=public))
+
+    splits = from_main_process(lambda: load_splits(data, settings.task, layout))
+    extra = from_main_process(lambda: [] if unlabelled is None else _unlabelled_texts(unlabelled, splits, layout))
+    teacher_saw = set() if teacher is None else seen_groups(teacher)
+    splits = _without_seen_tests(splits, teacher_saw)
     counts = {name: len(examples) for name, examples in splits.items()}
-    summary = ", ".join(f"{count} {name}" for name, count in counts.items())
-    if len(known) < _FEWEST_TEXTS or not held_out:
-        raise AbsaError(
-            f"Too few labelled texts ({summary}). Training needs {_FEWEST_TEXTS} to learn from and one to "
-            "validate on; a useful model needs a few hundred."
-        )
-    logger.info("Texts: %s", summary)
+    logger.info("Texts: %s", ", ".join(f"{count} {name}" for name, count in counts.items()))
+    stated = {name: public_name(value) if name in _NAMED_MODELS else value for name, value in asdict(settings).items()}
+    run = stated | {"model": model, "teacher": public_name(teacher), "data": _digest([splits, extra])}
+    checkpoints = Checkpoints(folder, run)
+    record = from_main_process(lambda: _prepare(folder, checkpoints, overwrite, resume))
 
-    accelerator = create_accelerator(settings.precision)
-    set_seed(settings.seed)
-    analyzer, details = train_trf_bert(known, held_out, settings, accelerator)
-    config = analyzer.model.config
-    scored = {name: splits[name] for name in ("validation", "test") if splits.get(name)}
-    logits = {name: analyzer.logits([example["text"] for example in examples]) for name, examples in scored.items()}
-    if not config.single_label:
-        config.threshold = choose_threshold(logits["validation"], held_out, config)
-
-    baseline = ClassicalModel(BASELINE, known, label_settings(known, settings))
-    record = {
-        "model": model,
-        "preset": preset,
-        "settings": asdict(settings) | {"task": config.task, "encoder": _public_name(settings.encoder)},
-        "mixed_precision": accelerator.mixed_precision,
-        "versions": {package: version(package) for package in _PACKAGES},
-        "command": _command(provenance_of(data), model, preset, changes),
-        "data": asdict(provenance_of(data)),
-        "texts": counts,
-        "labels": {name: count_labels(examples) for name, examples in splits.items()},
-        **details,
-        "scores": {name: score_logits(logits[name], examples, config) for name, examples in scored.items()},
-        "baseline": {
-            name: score_logits(baseline.logits([one["text"] for one in examples]), examples, baseline.config)
-            for name, examples in scored.items()
-        },
-    }
-    if accelerator.is_main_process:
-        _check_output(folder, overwrite)  # another run may have finished there meanwhile
-        _save(analyzer, record, known + held_out, folder)
-    accelerator.wait_for_everyone()
+    if record is None:
+        if log_with:
+            accelerator.init_trackers(folder.resolve().name, {name: str(value) for name, value in stated.items()})
+        known, held_out = splits.get("train", []), splits.get("validation", [])
+        job = Job(known, held_out, settings, accelerator, checkpoints, extra, None if teacher is None else load(teacher))
+        analyzer = fit_model(job)
+        for tracker in accelerator.trackers:
+            tracker.finish()
+        options = {name: stated[name] for name in changes} | layout
+        record = {
+            "model": model,
+            "preset": preset,
+            "settings": stated | {"task": analyzer.config.task},
+            "command": _command(provenance.name, model, preset, options, teacher, unlabelled),
+            "run": _digest(run),
+            "mixed_precision": accelerator.mixed_precision,
+            "processes": accelerator.num_processes,
+            "versions": {package: version(package) for package in _PACKAGES},
+            "data": asdict(provenance),
+            "split": _SPLIT_RULE,
+            "texts": counts,
+            "labels": {name: count_labels(examples) for name, examples in splits.items()},
+            **{name: value for name, value in (("license", license), ("teacher", public_name(teacher))) if value},
+            **job.details,
+            **_scores(analyzer, splits, label_settings(known, settings)),
+        }
+        seen = teacher_saw.union(map(group_id, [*job.texts, *(example["text"] for example in held_out)]))
+        from_main_process(lambda: _finish(analyzer, record, seen, folder, checkpoints, overwrite or resume))
+    if push_to_hub:
+        record["url"] = from_main_process(lambda: push(folder, push_to_hub, public=public))
     return record
 
 
-def choose_threshold(logits: Tensor, examples: Sequence[Example], config: AbsaConfig) -> float:
-    """Return the threshold with the best aspect F1, smoothed because on few texts the curve is jagged."""
-    f1 = np.array([score_logits(logits, examples, config, value)["aspect_f1_micro"] for value in _THRESHOLDS])
-    nearness = np.exp(-0.5 * np.square((_THRESHOLDS[:, None] - _THRESHOLDS) / 0.075))
-    smoothed = nearness @ f1 / nearness.sum(1)
-    # The fewer the texts, the more it takes to leave the default.
-    doubt = np.square(_THRESHOLDS - config.threshold) * 150 / len(examples)
-    return float(_THRESHOLDS[(smoothed - doubt).argmax()])
-
-
-def _check_output(folder: Path, overwrite: bool) -> None:
-    config = folder / CONFIG_NAME
-    if not (config.is_file() and b'"format_version"' in config.read_bytes()):
+def _check_output(folder: Path, overwrite: bool, resume: bool) -> None:
+    if Checkpoints(folder).exist():
+        if not (overwrite or resume):
+            raise AbsaError(f"{folder} holds an unfinished run. Go on with --resume, or start afresh with --overwrite.")
+    elif not holds_model(folder):
         check_unused(folder)
-    elif not overwrite:
+    elif not (overwrite or resume):
         raise AbsaError(f"{folder} already holds a model. Choose another --output, or add --overwrite.")
     check_writable(folder)
 
 
-def _command(provenance: Provenance, model: str, preset: str, changes: dict[str, Any]) -> str:
-    return shlex.join(["hf-absa", "train", provenance.name, "--output", "m", "--model", model, "--preset", preset])
+def _prepare(folder: Path, checkpoints: Checkpoints, overwrite: bool, resume: bool) -> dict[str, Any] | None:
+    """Return the record of this run if it has finished already."""
+    if resume and checkpoints.exist():
+        checkpoints.check_same_run()
+    elif resume and holds_model(folder) and (record := read_record(folder)).get("run") == _digest(checkpoints.run):
+        logger.info("This run has finished already")
+        return record
+    elif holds_model(folder) and not overwrite:
+        raise AbsaError(f"{folder} holds the finished model of another run. Choose another --output, or add --overwrite.")
+    else:
+        checkpoints.clear()
+    return None
 
 
-def _public_name(encoder: str) -> str:
-    return Path(encoder).resolve().name if Path(encoder).exists() else encoder
+def _finish(
+    analyzer: Analyzer, record: Any, seen: set[str], folder: Path, checkpoints: Checkpoints, may_replace: bool
+) -> None:
+    if holds_model(folder) and not may_replace:  # another run finished there meanwhile
+        raise AbsaError(f"{folder} already holds a model. Choose another --output, or add --overwrite.")
 
+    def write(staging: Path) -> None:
+        analyzer.model.save_pretrained(staging)
+        analyzer.tokenizer.save_pretrained(staging)
 
-def _save(analyzer: Analyzer, record: dict[str, Any], seen: Sequence[Example], folder: Path) -> None:
     try:
-        with staged_folder(folder, last=CONFIG_NAME) as staging:
-            analyzer.model.save_pretrained(staging)
-            for weights in staging.glob("*.safetensors"):  # written for their owner's eyes only
-                shutil.copymode(staging / CONFIG_NAME, weights)
-            analyzer.tokenizer.save_pretrained(staging)
-            (staging / RECORD_FILE).write_text(json.dumps(record, indent=1, ensure_ascii=False), "utf-8")
-            (staging / SEEN_FILE).write_text("\n".join(sorted({group_id(one["text"]) for one in seen})), "utf-8")
-            plot_learning_curves(record["history"], staging / "learning_curves.png")
-    except (OSError, SafetensorError) as error:
-        raise AbsaError(f"Could not save the model in {folder}: {first_line(error)}") from error
-    logger.info("Saved the model in %s", folder)
+        save_model(folder, write, record, analyzer.config, seen)
+    except AbsaError as error:
+        raise AbsaError(f"{error}. Mend that, then run the same command with --resume.") from error
+    checkpoints.clear()
+
+
+def _unlabelled_texts(data: Data, splits: Splits, layout: Layout) -> list[str]:
+    """Return the distinct texts that no split has, so that none leaks into a score."""
+    try:
+        table = open_table(data, {key: layout[key] for key in ("text_column",) if key in layout})  # type: ignore[misc, literal-required]
+        numbered = list(table.texts())
+    except AbsaError:  # the option may be meant for the labelled file alone
+        numbered = list((table := open_table(data, {})).texts())
+    taken = {group_id(example["text"]) for examples in splits.values() for example in examples} | {group_id("")}
+    texts = {}
+    for number, text in numbered:
+        check_length(text, table.source, number)
+        if (group := group_id(text)) not in taken:
+            texts[group] = text
+    logger.info("Unlabelled texts: %d new ones in %d rows", len(texts), len(numbered))
+    return list(texts.values())
+
+
+def _without_seen_tests(splits: Splits, seen: set[str]) -> Splits:
+    unseen = [example for example in splits.get("test", []) if not seen or group_id(example["text"]) not in seen]
+    if left_out := len(splits.get("test", [])) - len(unseen):
+        logger.warning("Left out %d test texts, which the teacher was trained or tuned on", left_out)
+        return splits | {"test": unseen}
+    return splits
+
+
+def _scores(analyzer: Analyzer, splits: Splits, labels: dict[str, Any]) -> dict[str, Any]:
+    scored = {name: splits[name] for name in ("validation", "test") if splits.get(name)}
+    if is_main_process():
+        warn_of_unknown_labels([example for examples in scored.values() for example in examples], analyzer.config)
+
+    def scores(model: Analyzer | ClassicalModel) -> dict[str, Any]:
+        return {
+            name: score_logits(model.logits([example["text"] for example in examples]), examples, model.config)
+            for name, examples in scored.items()
+        }
+
+    ours = scores(analyzer)
+    return {"scores": ours, "baseline": from_main_process(lambda: scores(ClassicalModel(BASELINE, splits["train"], labels)))}
+
+
+def _command(data: str, model: str, preset: str, options: dict[str, Any], teacher: Any, unlabelled: Any) -> str:
+    words = ["hf-absa", "train", data, "--output", "m", "--model", model, "--preset", preset]
+    for name, value in options.items():
+        flag = "--" + name.replace("_", "-")
+        if name == "rename_labels":
+            words += [word for old, new in value.items() for word in ("--rename-label", f"{old}={new}")]
+        elif name == "keep_labels":
+            words += [flag] * bool(value)
+        elif name in Layout.__annotations__:
+            words += [] if value is None else [flag, *([value] if isinstance(value, str) else value)]
+        else:
+            words += ["--set", f"{name}={value}"]
+    if teacher is not None:
+        words += ["--teacher", public_name(teacher)]
+    if unlabelled is not None:
+        words += ["--unlabelled", provenance_of(unlabelled).name]
+    return shlex.join(words)
+
+
+def _digest(value: Any) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]

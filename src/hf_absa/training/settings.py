@@ -1,24 +1,39 @@
-"""What can be set for a training run, and the presets, which are nothing but such values."""
+"""What can be set for a training run. Each class's defaults are its model's `fast` preset."""
 
 import math
 from dataclasses import dataclass, fields
-from typing import Any
+from types import NoneType
+from typing import Any, get_args, get_origin
 
 from hf_absa.errors import AbsaError
+from hf_absa.models.tfidf import WEIGHTINGS
+from hf_absa.text.stop_words import CLEANINGS
+
+LABSE = "sentence-transformers/LaBSE"
 
 _CHOICES = {
     "task": (None, "joint", "aspect", "polarity"),
     "precision": ("auto", "fp32", "bf16", "fp16"),
     "schedule": ("linear", "constant"),
+    "weighting": WEIGHTINGS,
+    "cleaning": (None, *CLEANINGS),
     "pooling": ("attention", "first"),
     "fusion_input": ("scores", "class"),
+    "input_form": ("vocabulary", "word_order"),
+    "activation": ("relu", "sigmoid"),
+    "pretraining": ("stacked", "end-to-end", "none"),
 }
-_MAY_BE_ZERO = ("seed", "min_steps", "weight_decay", "trained_layers")
+_SHARES = ("input_dropout", "head_dropout", "linear_share", "joined_share")
+_MAY_BE_ZERO = (
+    *_SHARES,
+    *("seed", "min_steps", "weight_decay", "trained_layers", "ngram_sizes", "norm_power"),
+    *("contraction", "fine_tuning_contraction", "learning_rate_of_vectors"),
+)
 
 
 @dataclass(frozen=True)
 class Settings:
-    """What all models share. The defaults are the `fast` preset; docs/training.md explains each."""
+    """What all models share. docs/training.md explains each."""
 
     task: str | None = None
     single_aspect: bool = False
@@ -31,88 +46,112 @@ class Settings:
     batch_size: int = 16
     gradient_accumulation: int = 1
     learning_rate: float = 2e-4
-    head_learning_rate: float = 2e-3
     weight_decay: float = 0.01
     schedule: str = "linear"
     precision: str = "auto"
+    joined_share: float = 0.0
+    ngram_sizes: tuple[int, ...] = (2, 3, 4, 5)
+    max_features: int = 30_000
+    min_texts: int = 2
+    weighting: str = "smooth"
+    norm_power: float = 0.5
+    weigh_by_labels: bool = True
 
     def __post_init__(self) -> None:
-        for name, value in vars(self).items():
+        for field in fields(self):
+            name, value = field.name, getattr(self, field.name)
             if name in _CHOICES and value not in _CHOICES[name]:
                 raise AbsaError(f"{name} must be one of {', '.join(filter(None, _CHOICES[name]))}, not {value!r}")
-            if type(value) in (int, float) and not (0 < value < math.inf or (value == 0 and name in _MAY_BE_ZERO)):
-                raise AbsaError(f"{name} must be {'at least' if name in _MAY_BE_ZERO else 'above'} 0, not {value}")
-        if self.seed >= 2**32:
-            raise AbsaError(f"seed must be below {2**32}, not {self.seed}")
+            if not _is_a(value, field.type):
+                raise AbsaError(f"{name} takes a value such as {field.default!r}, not {value!r}")
+            for number in value if isinstance(value, tuple) else [value]:
+                if type(number) in (int, float) and not (
+                    0 < number < math.inf or (number == 0 and name in _MAY_BE_ZERO)
+                ):
+                    raise AbsaError(f"{name} must be {'at least' if name in _MAY_BE_ZERO else 'above'} 0, not {value}")
+            if (name in _SHARES and value >= 1) or (name == "seed" and value >= 2**32):
+                raise AbsaError(f"{name} must be below {1 if name in _SHARES else 2**32}, not {value}")
+        if self.max_length < 3:
+            raise AbsaError(f"max_length must be at least 3, not {self.max_length}")
 
 
 @dataclass(frozen=True)
 class TRFBertSettings(Settings):
-    encoder: str = "sentence-transformers/LaBSE"
+    norm_power: float = 0.0
+    encoder: str = LABSE
     encoder_layers: int | None = 4
     trained_layers: int | None = 2
     train_embeddings: bool = False
+    head_learning_rate: float = 2e-3
     pooling: str = "attention"
-    ngram_sizes: tuple[int, ...] = (2, 3, 4, 5)
-    max_features: int = 30_000
+    use_forest: bool = True
     trees: int = 100
     max_depth: int | None = 48
     min_samples_leaf: int = 2
     balance_polarities: bool = True
     grid_search: bool = False
+    linear_share: float = 0.35
     fusion_input: str = "scores"
 
 
-_SETTINGS = {"trf-bert": TRFBertSettings}
-_PRESETS: dict[str, dict[str, dict[str, Any]]] = {
-    "trf-bert": {
-        "fast": {},
-        "best": {
-            "encoder_layers": None,
-            "trained_layers": None,
-            "learning_rate": 5e-5,
-            "trees": 300,
-            "grid_search": True,
-        },
-        "paper": {
-            "task": "aspect",
-            "single_aspect": True,
-            "truncate": True,
-            "encoder": "google-bert/bert-base-multilingual-cased",
-            "encoder_layers": None,
-            "trained_layers": None,
-            "train_embeddings": True,
-            "pooling": "first",
-            "epochs": 10,
-            "min_steps": 0,
-            "batch_size": 32,
-            "learning_rate": 2e-5,
-            "head_learning_rate": 2e-5,
-            "weight_decay": 0.0,
-            "schedule": "constant",
-            "ngram_sizes": (0,),
-            "max_features": 1000,
-            "max_depth": 10,
-            "min_samples_leaf": 1,
-            "balance_polarities": False,
-            "fusion_input": "class",
-        },
-    }
-}
+@dataclass(frozen=True)
+class _LightSettings(Settings):
+    max_length: int = 128
+    batch_size: int = 64
+    patience: int = 20
+    precision: str = "fp32"
+    cleaning: str | None = None
 
 
-def resolve_settings(model: str, preset: str, changes: dict[str, Any]) -> TRFBertSettings:
-    """Return a preset's values with the user's changes."""
-    if model not in _PRESETS:
-        raise AbsaError(f"model must be one of {', '.join(_PRESETS)}, not {model!r}")
-    if preset not in _PRESETS[model]:
-        raise AbsaError(f"preset must be one of {', '.join(_PRESETS[model])}, not {preset!r}")
-    known = [field.name for field in fields(_SETTINGS[model])]
-    if unknown := sorted(set(changes) - set(known)):
-        raise AbsaError(f"No setting is called {', '.join(unknown)}. There are: {', '.join(known)}.")
-    values = _PRESETS[model][preset] | changes
-    if "epochs" in changes and "min_steps" not in changes:
-        values["min_steps"] = 0  # a number of epochs that was asked for is not stretched
-    if "encoder" in values:
-        values["encoder"] = str(values["encoder"])
-    return _SETTINGS[model](**values)
+@dataclass(frozen=True)
+class StackedCAESettings(_LightSettings):
+    epochs: int = 20
+    learning_rate: float = 0.02
+    input_form: str = "vocabulary"
+    input_size: int = 34
+    hidden_sizes: tuple[int, ...] = (64, 48)
+    activation: str = "relu"
+    pretraining: str = "stacked"
+    pretraining_epochs: int = 2
+    pretraining_learning_rate: float = 3e-3
+    contraction: float = 1e-3
+    fine_tuning_contraction: float = 1e-3
+    input_dropout: float = 0.75
+    head_dropout: float = 0.0
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.input_form == "word_order" and self.ngram_sizes != (0,):
+            raise AbsaError("The word_order input needs whole words as its terms: ngram_sizes=(0,)")
+
+
+@dataclass(frozen=True)
+class CNNAttentionSettings(_LightSettings):
+    epochs: int = 12
+    batch_size: int = 32
+    learning_rate: float = 5e-3
+    vectors: str | None = LABSE
+    vocabulary_size: int = 24_000
+    embedding_size: int = 160
+    learning_rate_of_vectors: float = 0.0
+    input_dropout: float = 0.3
+    head_dropout: float = 0.3
+    tfidf_weights: bool = False
+    aspect_attention: bool = True
+    linear_share: float = 0.6
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.tfidf_weights and (self.ngram_sizes != (0,) or self.cleaning is None):
+            raise AbsaError("tfidf_weights needs whole words as tokens and terms: a cleaning, and ngram_sizes=(0,)")
+        if self.cleaning and self.vectors:
+            raise AbsaError("Pretrained vectors come with their own tokenizer, so they take no cleaning")
+
+
+def _is_a(value: Any, kind: Any) -> bool:
+    if get_origin(kind) is tuple:
+        return isinstance(value, tuple) and bool(value) and all(type(item) is int for item in value)
+    kinds = get_args(kind) or (kind,)
+    if value is None or isinstance(value, bool):
+        return (NoneType if value is None else bool) in kinds
+    return isinstance(value, kinds) or (float in kinds and isinstance(value, int))

@@ -2,112 +2,105 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
-from typing import Any
 
-import numpy as np
 import torch
-from accelerate import Accelerator
-from torch import Tensor, nn
+from torch import Tensor
 
-from hf_absa.data.schema import Example
-from hf_absa.inference.analyzer import Analyzer, encode, pad
+from hf_absa.inference.analyzer import Analyzer
 from hf_absa.models.configuration_trf_bert import TRFBertConfig
 from hf_absa.models.fusion import Fusion
 from hf_absa.models.modeling_trf_bert import TRFBertModel
-from hf_absa.models.scores import compute_loss
-from hf_absa.models.sidecar import Sidecar
-from hf_absa.text.tokenizer import spell_tokens, token_settings
-from hf_absa.training.encoder import check_reads, load_encoder, window
-from hf_absa.training.examples import Encoded, label_settings
+from hf_absa.models.scores import Scores, compute_loss
+from hf_absa.processes import from_main_process
+from hf_absa.text.tokenizer import spell_tokens
+from hf_absa.training.encoder import check_reads, freeze, load_encoder, window
+from hf_absa.training.examples import Encoded
 from hf_absa.training.forest import fit_sidecar
-from hf_absa.training.loop import Record, Stage, fit
-from hf_absa.training.settings import Settings, TRFBertSettings
+from hf_absa.training.job import Job
+from hf_absa.training.loop import Objective, Record, Stage
+from hf_absa.training.settings import TRFBertSettings
 
 logger = logging.getLogger(__name__)
 
-# Texts up to this quantile of the training lengths are read whole; longer ones by sentence.
-_WHOLE_QUANTILE = 0.9
-_FUSION = Settings(epochs=30, min_steps=0, batch_size=32, learning_rate=1e-3, schedule="constant")
+_FUSION = {"epochs": 30, "min_steps": 0, "patience": 3, "batch_size": 32, "gradient_accumulation": 1}
+_FUSION_RATE = 1e-3
 # With fewer held-out texts, a gain could not be told from luck, and the average stands.
 _FEWEST_FOR_FUSION = 90
+# How far the average's weights are expected to lie from their start.
+_WEIGHT_SPREAD = 0.1
 
 
-def train_trf_bert(
-    train: Sequence[Example], validation: Sequence[Example], settings: TRFBertSettings, accelerator: Accelerator
-) -> tuple[Analyzer, dict[str, Any]]:
-    """Return the trained model with its tokenizer, and what to record of the run."""
-    labels = label_settings(train, settings)
-    logger.info("Loading %s", settings.encoder)
-    encoder, tokenizer = load_encoder(settings)
+def train_trf_bert(job: Job[TRFBertSettings]) -> Analyzer:
+    settings = job.settings
+    encoder, tokenizer = load_encoder(settings.encoder, settings.encoder_layers)
+    freeze(encoder, settings.trained_layers, settings.train_embeddings)
     spellings = spell_tokens(tokenizer)
     config = TRFBertConfig(
         encoder_config=encoder.config,
-        max_length=min(settings.max_length, window(encoder)),
-        truncate=settings.truncate,
         pooling=settings.pooling,
         fusion_input=settings.fusion_input,
+        linear_share=settings.linear_share,
         use_forest=False,
-        **labels,
-        **token_settings(tokenizer, spellings, encode(tokenizer, [one["text"] for one in train])),
+        **job.shared_config(tokenizer, spellings, window(encoder)),
     )
-    known, held_out = (Encoded.of(examples, tokenizer, config) for examples in (train, validation))
-    check_reads(known.token_ids, tokenizer, settings.encoder)
-    usual_length = np.quantile([len(ids) for ids in known.token_ids], _WHOLE_QUANTILE)
-    config.whole_length = min(int(usual_length), config.max_length)
+    known, held_out = job.encode(tokenizer, config)
+    check_reads(known.tokens, tokenizer, settings.encoder)
     model = TRFBertModel(config, encoder)
 
-    logger.info("Fitting the forest")
-    sidecar, forests = fit_sidecar(known, spellings, settings)
-    history = {"encoder": _fit_encoder(model, known, held_out, settings, accelerator)}
-    fusion = Fusion(config).to(model.device)
-    fusion.start_from_average()
-    if len(validation) >= _FEWEST_FOR_FUSION:
-        history["fusion"] = _fit_fusion(fusion, model, sidecar, held_out, settings.seed, accelerator)
-    model.set_forest(sidecar, fusion)
-    return Analyzer(model.requires_grad_().eval(), tokenizer), {"history": history, "forests": forests}
-
-
-def _fit_encoder(
-    model: TRFBertModel, known: Encoded, held_out: Encoded, settings: Settings, accelerator: Accelerator
-) -> list[Record]:
-    if model.config.single_label:
-        known = known.one_for_each_label()
-
-    def loss(module: nn.Module, rows: list[int]) -> Tensor:
-        batch = known.select(rows)
-        return module(*pad(batch.token_ids, model.device), labels=batch.targets.to(model.device)).loss
-
-    def validate() -> Record:
-        with accelerator.autocast():
-            return held_out.validation_record(held_out.scores(model, model.score_with_encoder))
-
-    pretrained = [parameter for parameter in model.encoder.parameters() if parameter.requires_grad]
+    pretrained = [parameter for parameter in encoder.parameters() if parameter.requires_grad]
     new = [parameter for name, parameter in model.named_parameters() if not name.startswith("encoder.")]
     groups = [{"params": pretrained, "lr": settings.learning_rate}, {"params": new, "lr": settings.head_learning_rate}]
-    lengths = [len(ids) for ids in known.token_ids]
-    return fit(Stage("encoder", model, lengths, loss, validate, groups), settings, accelerator)
+    job.fit_classifier("encoder", model, tokenizer, model.score_with_encoder, groups)
+    if settings.use_forest:
+        logger.info("Fitting the forest")
+        sidecar, job.details["forests"] = from_main_process(lambda: fit_sidecar(known, spellings, settings))
+        parts = [
+            held_out.scores(model, one) for one in (model.score_with_encoder, partial(sidecar.score, config=config))
+        ]
+        model.set_forest(sidecar, fit_fusion(job, config, parts, held_out))
+    return Analyzer(model, tokenizer)
 
 
-def _fit_fusion(
-    fusion: Fusion, model: TRFBertModel, sidecar: Sidecar, held_out: Encoded, seed: int, accelerator: Accelerator
-) -> list[Record]:
-    """Learn on two thirds of the held-out texts, for as long as that helps on the other third."""
-    scorers = (model.score_with_encoder, partial(sidecar.score, config=model.config))
-    parts = [held_out.scores(model, scorer) for scorer in scorers]
-    targets = held_out.targets.to(model.device)
-    order = torch.randperm(len(targets), generator=torch.Generator().manual_seed(seed))
+def fit_fusion(job: Job[TRFBertSettings], config: TRFBertConfig, parts: Sequence[Scores], held_out: Encoded) -> Fusion:
+    """Weigh the two parts' scores of the held-out texts; then let the network correct the average, if that helps."""
+    device = parts[0].aspect.device
+    fusion = Fusion(config).to(device).eval()
+    fusion.start_from_average()
+    targets = held_out.targets.to(device)
+    fusion.weight_shift.data.copy_(from_main_process(lambda: _best_weights(fusion, parts, targets, config)))
+    if len(targets) < _FEWEST_FOR_FUSION:
+        return fusion
+
+    order = torch.randperm(len(targets), generator=torch.Generator().manual_seed(job.settings.seed))
     checking, learning = order.tensor_split([len(order) // 3])
     checked = held_out.select(checking.tolist())
 
-    def loss(module: nn.Module, rows: list[int]) -> Tensor:
+    def loss(rows: list[int]) -> Tensor:
         batch = learning[rows]
-        return compute_loss(module(*(part.select(batch) for part in parts)), targets[batch], model.config)
+        return compute_loss(fusion(*(part.select(batch) for part in parts)), targets[batch], config)
 
     def validate() -> Record:
         return checked.validation_record(fusion(*(part.select(checking) for part in parts)))
 
-    groups = [{"params": list(fusion.parameters()), "lr": _FUSION.learning_rate}]
-    stage = Stage("fusion", fusion, [1] * len(learning), loss, validate, groups, refines=True)
-    return fit(stage, replace(_FUSION, seed=seed), accelerator)
+    fusion.weight_shift.requires_grad_(False)
+    groups = [{"params": [one for one in fusion.parameters() if one.requires_grad], "lr": _FUSION_RATE}]
+    stage = Stage("fusion", Objective(loss, fusion), [1] * len(learning), validate, groups, refines=True)
+    job.fit(stage, schedule="constant", **_FUSION)
+    return fusion
+
+
+@torch.enable_grad()
+def _best_weights(fusion: Fusion, parts: Sequence[Scores], targets: Tensor, config: TRFBertConfig) -> Tensor:
+    """Four numbers can be fitted on few texts, and a prior holds them near their start on fewer still."""
+    optimizer = torch.optim.LBFGS([fusion.weight_shift], line_search_fn="strong_wolfe")
+
+    def closure() -> Tensor:
+        fusion.zero_grad()
+        prior = (fusion.weight_shift / _WEIGHT_SPREAD).square().sum() / (2 * len(targets))
+        (loss := compute_loss(fusion(*parts), targets, config) + prior).backward()
+        return loss.detach()
+
+    optimizer.step(closure)
+    fusion.zero_grad()
+    return fusion.weight_shift.detach().cpu()

@@ -1,0 +1,1 @@
+"""Export to an int8 ONNX graph, and running one."""

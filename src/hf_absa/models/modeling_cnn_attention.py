@@ -1,0 +1,77 @@
+"""CNNAttention: convolutions, an LSTM and attention over word vectors."""
+
+from itertools import pairwise
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+from transformers import initialization
+
+from .configuration_cnn_attention import CNNAttentionConfig
+from .head import AbsaHead, AspectAttention
+from .linear import LinearScorer
+from .modeling_absa import AbsaPreTrainedModel
+from .scores import Scores, mix
+from .tfidf import SparseRows, Tfidf
+
+
+class CNNAttentionModel(AbsaPreTrainedModel):
+    """The CNN with attention of arXiv 2405.19575.
+
+    In training mode only the network runs: the regressions have fitted the training texts already.
+    """
+
+    config: CNNAttentionConfig
+    cpu_token_budget = 32768
+
+    def __init__(self, config: CNNAttentionConfig) -> None:
+        super().__init__(config)
+        self.tfidf = Tfidf(**config.features)
+        self.linear = LinearScorer(config, len(self.tfidf.terms)) if config.linear_share else None
+        self.embeddings = nn.Embedding(config.vocab_size, config.embedding_size)
+        self.dropout = nn.Dropout(config.input_dropout)
+        channels = pairwise([config.embedding_size, *config.filters])
+        self.convolutions = nn.ModuleList(nn.Conv1d(*pair, config.kernel_size) for pair in channels)
+        self.lstm = nn.LSTM(config.filters[-1], config.lstm_size, batch_first=True)
+        self.dense = nn.Linear(config.lstm_size, config.dense_size)
+        self.attention = AspectAttention(config, config.embedding_size) if config.aspect_attention else None
+        size = config.dense_size + config.aspect_attention * config.embedding_size
+        self.head = AbsaHead(config, size, config.head_dropout)
+        self.post_init()
+
+    def score_with_network(self, input_ids: Tensor, mask: Tensor) -> Scores:
+        words = self.dropout(self.embeddings(input_ids))
+        if self.config.tfidf_weights:
+            words = words * self.tfidf.by_position(input_ids, mask)[..., None].to(words.dtype)
+        # Convolutions and LSTM look only backwards, so the padding on the right reaches no word.
+        hidden = words.transpose(1, 2)
+        for convolution in self.convolutions:
+            hidden = convolution(functional.pad(hidden, (self.config.kernel_size - 1, 0))).relu()
+        hidden = self.lstm(hidden.transpose(1, 2))[0][:, None]
+        attended = functional.scaled_dot_product_attention(hidden, hidden, hidden, mask[:, None, None], scale=1.0)
+        views = self.dense(attended.masked_fill(~mask[:, None, :, None], -torch.inf).amax(2)).relu()
+        if self.attention is not None:
+            views = torch.cat([views.expand(-1, self.config.grid[0], -1), self.attention(words, mask)], 2)
+        return self.head(views)
+
+    def score_segments(self, input_ids: Tensor, mask: Tensor) -> Scores:
+        if self.linear is None or self.training:
+            return self.score_with_network(input_ids, mask)
+        return self.score_features(input_ids, mask, self.tfidf(input_ids, mask))
+
+    def score_features(self, input_ids: Tensor, mask: Tensor, features: Tensor | SparseRows) -> Scores:
+        scores = self.score_with_network(input_ids, mask)
+        return scores if self.linear is None else mix(scores, self.linear(features), self.config.linear_share)
+
+    def get_input_embeddings(self) -> nn.Module:
+        return self.embeddings
+
+    def _init_weights(self, module: nn.Module) -> None:
+        # Keras's defaults, which the paper used. Ours are too small for a stack with no normalisation.
+        for name, parameter in module.named_parameters(recurse=False):
+            if parameter.dim() == 1:
+                initialization.zeros_(parameter)
+            elif isinstance(module, nn.Embedding):
+                initialization.uniform_(parameter, -0.05, 0.05)
+            elif "weight" in name:
+                initialization.xavier_uniform_(parameter)

@@ -1,0 +1,129 @@
+"""Tokenizers made from the training texts, and pretrained ones cut down to the scripts that matter."""
+
+import json
+import string
+import unicodedata
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from functools import cache
+from typing import Any
+
+from tokenizers import Regex, Tokenizer, models, normalizers, pre_tokenizers, processors
+from transformers import PreTrainedTokenizerFast
+
+from hf_absa.text.stop_words import stop_words
+from hf_absa.text.tokenizer import SENTENCE_ENDS, common_steps, wrap
+
+_SPECIAL = {"pad_token": "[PAD]", "unk_token": "[UNK]", "cls_token": "[CLS]", "sep_token": "[SEP]"}
+_MOST_WORDS = 20_000
+# A script with a smaller share of the training letters was met too seldom to be learned.
+_LEAST_SCRIPT_SHARE = 0.01
+_ALPHABETS_END = 0x1F00  # the ideographs come after this
+
+
+@cache
+def script_of(character: str) -> str | None:
+    """Return a letter's script, such as BENGALI; None for what all scripts share."""
+    name = unicodedata.name(character, "").partition(" ")[0]
+    return name if unicodedata.category(character)[0] in "LM" and name not in ("COMBINING", "VARIATION") else None
+
+
+def main_scripts(texts: Iterable[str]) -> list[str]:
+    counts: Counter[str] = Counter()
+    for character, count in Counter("".join(texts)).items():
+        if script := script_of(character):
+            counts[script] += count
+    return sorted(script for script, count in counts.items() if count >= _LEAST_SCRIPT_SHARE * counts.total())
+
+
+def own_tokenizer(texts: Sequence[str], cleaning: str | None) -> PreTrainedTokenizerFast:
+    return _word_tokenizer(texts, cleaning) if cleaning else _spelling_tokenizer(texts)
+
+
+def _spelling_tokenizer(texts: Sequence[str]) -> PreTrainedTokenizerFast:
+    """Return a tokenizer that keeps every word, negators and emoji too, and spells out those that it never met."""
+    splitter = pre_tokenizers.BertPreTokenizer()
+    words = _count_words(texts, [*common_steps(), normalizers.Lowercase()], splitter)
+    scripts = {None, *main_scripts(texts)}
+    met = {character for word in words for character in word}
+    letters = [
+        character for character in map(chr, range(_ALPHABETS_END)) if script_of(character) or character.isdigit()
+    ]
+    alphabet = sorted(one for one in {*met, *letters, *string.punctuation, *SENTENCE_ENDS} if script_of(one) in scripts)
+    frequent = [word for word, count in words.most_common(_MOST_WORDS) if count > 1 and set(alphabet).issuperset(word)]
+    model = models.WordPiece(_numbered([*alphabet, *(f"##{one}" for one in alphabet), *frequent]), unk_token="[UNK]")
+    return _assemble(model, [*common_steps(alphabet), normalizers.Lowercase()], splitter)
+
+
+def _word_tokenizer(texts: Sequence[str], cleaning: str) -> PreTrainedTokenizerFast:
+    """Return the papers' tokenizer: whole words, without user names, stop words, punctuation, numbers or emoji."""
+    stops = "|".join(stop_words(cleaning))
+    noise = (r"@\w+", r"[^\p{L}\p{M}']+|(?<![\p{L}\p{M}])'|'(?![\p{L}\p{M}])", rf"(?<![^ ])(?:{stops})(?![^ ])")
+    steps = [*common_steps(), normalizers.Lowercase(), *(normalizers.Replace(Regex(one), " ") for one in noise)]
+    splitter = pre_tokenizers.WhitespaceSplit()
+    words = [word for word, _ in _count_words(texts, steps, splitter).most_common(_MOST_WORDS)]
+    return _assemble(models.WordLevel(_numbered(words), unk_token="[UNK]"), steps, splitter)
+
+
+def prune(
+    tokenizer: PreTrainedTokenizerFast, scripts: Collection[str], size: int, needed: Iterable[int] = (), others: int = 0
+) -> tuple[PreTrainedTokenizerFast, list[int]]:
+    """Return a smaller tokenizer, and the old id of each of its tokens. BPE cannot be cut, and stays whole.
+
+    It keeps the `needed` tokens, the letters of `scripts`, and then their commonest tokens, up to `size` in all.
+    With `others`, it also keeps every script's letters, and its tokens among the `others` commonest.
+    """
+    state = json.loads(tokenizer.backend_tokenizer.to_str())
+    kind, vocabulary = state["model"]["type"], state["model"]["vocab"]
+    if kind not in ("WordPiece", "Unigram") or len(vocabulary) <= size:
+        return tokenizer, list(range(len(tokenizer)))
+    # Both kinds list their tokens from the commonest down.
+    tokens = sorted(vocabulary, key=vocabulary.get) if kind == "WordPiece" else [token for token, _ in vocabulary]
+    kept = {*needed, *(token["id"] for token in state["added_tokens"])}
+    wanted, optional = {None, *scripts}, []
+    for index, token in enumerate(tokens):
+        letters = token.removeprefix("##").removeprefix("▁")
+        is_ours = wanted.issuperset(map(script_of, letters))
+        if index < others or (len(letters) <= 1 and (is_ours or others)):
+            kept.add(index)
+        elif is_ours and index not in kept:
+            optional.append(index)
+    old_ids = sorted(kept.union(optional[: max(0, size - len(kept))]))
+    _renumber(state, tokens, {old: new for new, old in enumerate(old_ids)})
+    return wrap(Tokenizer.from_str(json.dumps(state)), **tokenizer.special_tokens_map), old_ids
+
+
+def _renumber(state: dict[str, Any], tokens: list[str], new_ids: dict[int, int]) -> None:
+    model = state["model"]
+    if model["type"] == "WordPiece":
+        model["vocab"] = {tokens[old]: new for old, new in new_ids.items() if old < len(tokens)}
+    else:
+        model["vocab"] = [model["vocab"][old] for old in new_ids if old < len(tokens)]
+        model["unk_id"] = new_ids[model["unk_id"]]
+    for token in state["added_tokens"]:
+        token["id"] = new_ids[token["id"]]
+    framing = state["post_processor"]
+    for token in framing.get("special_tokens", {}).values():
+        token["ids"] = [new_ids[old] for old in token["ids"]]
+    for name in {"cls", "sep"} & {*framing}:
+        framing[name][1] = new_ids[framing[name][1]]
+
+
+def _count_words(texts: Sequence[str], steps: list[Any], splitter: Any) -> Counter[str]:
+    normalizer = normalizers.Sequence(steps)
+    words: Counter[str] = Counter()
+    for typed, count in Counter(" ".join(texts).split(" ")).items():
+        for word, _ in splitter.pre_tokenize_str(normalizer.normalize_str(typed)):
+            words[word] += count
+    return words
+
+
+def _numbered(tokens: Sequence[str]) -> dict[str, int]:
+    return {token: index for index, token in enumerate(dict.fromkeys([*_SPECIAL.values(), *tokens]))}
+
+
+def _assemble(model: Any, steps: list[Any], splitter: Any) -> PreTrainedTokenizerFast:
+    backend = Tokenizer(model)
+    backend.normalizer, backend.pre_tokenizer = normalizers.Sequence(steps), splitter
+    backend.post_processor = processors.BertProcessing(*((one, backend.token_to_id(one)) for one in ("[SEP]", "[CLS]")))
+    return wrap(backend, **_SPECIAL)

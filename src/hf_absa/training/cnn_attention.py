@@ -1,0 +1,82 @@
+"""CNNAttention's recipe: word vectors from a pretrained encoder or from nothing, then the network."""
+
+import logging
+
+import torch
+from torch import Tensor
+from transformers import PreTrainedTokenizerFast
+
+from hf_absa.inference.analyzer import Analyzer
+from hf_absa.models.configuration_absa import AbsaConfig
+from hf_absa.models.configuration_cnn_attention import CNNAttentionConfig
+from hf_absa.models.modeling_cnn_attention import CNNAttentionModel
+from hf_absa.processes import from_main_process
+from hf_absa.text.encoding import encode
+from hf_absa.text.tokenizer import spell_tokens
+from hf_absa.text.vocabulary import main_scripts, own_tokenizer, prune
+from hf_absa.training.encoder import check_reads, load_encoder
+from hf_absa.training.features import feature_matrix, fit_linear, fit_tfidf
+from hf_absa.training.job import Job
+from hf_absa.training.settings import CNNAttentionSettings
+
+logger = logging.getLogger(__name__)
+
+_VECTOR_SCALE = 0.5
+
+
+def train_cnn_attention(job: Job[CNNAttentionSettings]) -> Analyzer:
+    settings = job.settings
+    if settings.vectors:
+        tokenizer, vectors = _pretrained_vectors(settings.vectors, job)
+    else:
+        tokenizer, vectors = own_tokenizer(job.texts, settings.cleaning), None
+    spellings = spell_tokens(tokenizer)
+    shared = job.shared_config(tokenizer, spellings)
+    known, _ = job.encode(tokenizer, AbsaConfig(**shared))
+    tfidf = fit_tfidf(known, spellings, settings)
+    config = CNNAttentionConfig(
+        features=tfidf.description,
+        vocab_size=len(tokenizer),
+        embedding_size=settings.embedding_size if vectors is None else vectors.shape[1],
+        input_dropout=settings.input_dropout,
+        head_dropout=settings.head_dropout,
+        tfidf_weights=settings.tfidf_weights,
+        aspect_attention=settings.aspect_attention,
+        linear_share=settings.linear_share,
+        **shared,
+    )
+    model = CNNAttentionModel(config)
+    model.tfidf = tfidf
+    if settings.linear_share:
+        model.linear = from_main_process(lambda: fit_linear(feature_matrix(tfidf, known.tokens), known))
+    rate = settings.learning_rate
+    if vectors is not None:
+        model.embeddings.weight.data, rate = vectors, settings.learning_rate_of_vectors
+    others = [parameter for parameter in model.parameters() if parameter is not model.embeddings.weight]
+    groups = [{"params": others, "lr": settings.learning_rate}]
+    if model.embeddings.requires_grad_(bool(rate)).weight.requires_grad:
+        groups.append({"params": [model.embeddings.weight], "lr": rate})
+    job.fit_classifier("network", model, tokenizer, model.score_with_network, groups)
+    return Analyzer(model, tokenizer)
+
+
+def _pretrained_vectors(name: str, job: Job[CNNAttentionSettings]) -> tuple[PreTrainedTokenizerFast, Tensor]:
+    """Return an encoder's tokenizer cut to these texts' scripts, and its token vectors cut to few dimensions."""
+    encoder, tokenizer = load_encoder(name, layers=1)
+    tokens = encode(tokenizer, job.texts)
+    check_reads(tokens, tokenizer, name)
+    used = torch.from_numpy(tokens.ids).unique()
+    tokenizer, kept = prune(tokenizer, main_scripts(job.texts), job.settings.vocabulary_size, used.tolist())
+    table = torch.nn.functional.normalize(encoder.get_input_embeddings()(torch.tensor(kept)).detach())
+
+    def reduced() -> Tensor:
+        # The principal directions of the tokens that these texts use.
+        sample = table[torch.searchsorted(torch.tensor(kept), used)]
+        centre = sample.mean(0)
+        directions = torch.linalg.eigh(torch.cov(sample.T, correction=0)).eigenvectors[
+            :, -job.settings.embedding_size :
+        ]
+        projected = torch.nn.functional.normalize((table - centre) @ directions)
+        return projected * _VECTOR_SCALE * projected.shape[1] ** 0.5
+
+    return tokenizer, from_main_process(reduced)

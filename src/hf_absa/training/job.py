@@ -1,0 +1,100 @@
+"""What a model's recipe works with, and the steps that the recipes share."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+import torch
+from accelerate import Accelerator
+from torch import Tensor
+
+from hf_absa.data.schema import Example
+from hf_absa.inference.analyzer import Analyzer
+from hf_absa.models.configuration_absa import AbsaConfig
+from hf_absa.models.modeling_absa import AbsaPreTrainedModel, SegmentScorer
+from hf_absa.models.scores import compute_loss
+from hf_absa.text.encoding import encode
+from hf_absa.text.tokenizer import token_settings
+from hf_absa.text.vocabulary import main_scripts
+from hf_absa.training.checkpoints import Checkpoints
+from hf_absa.training.distillation import taught
+from hf_absa.training.examples import Encoded, label_settings
+from hf_absa.training.loop import Objective, Record, Stage, fit
+from hf_absa.training.settings import Settings
+
+AnySettings = TypeVar("AnySettings", bound=Settings)
+
+# Texts up to this quantile of the training lengths are read whole; longer ones by sentence.
+_WHOLE_QUANTILE = 0.9
+_SHORTEST_WHOLE_LENGTH = 24
+
+
+@dataclass
+class Job(Generic[AnySettings]):
+    """One model to train. It holds no test text. `details` gathers what the run should record."""
+
+    train: Sequence[Example]
+    validation: Sequence[Example]
+    settings: AnySettings
+    accelerator: Accelerator
+    checkpoints: Checkpoints = field(default_factory=Checkpoints)
+    unlabelled: Sequence[str] = ()
+    teacher: Analyzer | None = None
+    details: dict[str, Any] = field(default_factory=lambda: {"history": {}})
+
+    @property
+    def texts(self) -> list[str]:
+        """Every text that may be learned from, labelled or not."""
+        return [*(example["text"] for example in self.train), *self.unlabelled]
+
+    def shared_config(self, tokenizer: Any, spellings: Sequence[str], window: int | None = None) -> dict[str, Any]:
+        """Return the config values that every model has."""
+        tokens = encode(tokenizer, self.texts)
+        max_length = min(self.settings.max_length, window or self.settings.max_length)
+        usual_length = int(np.quantile(tokens.lengths[: len(self.train)], _WHOLE_QUANTILE))
+        return {
+            "max_length": max_length,
+            "whole_length": min(max(usual_length, _SHORTEST_WHOLE_LENGTH), max_length),
+            "truncate": self.settings.truncate,
+            "scripts": main_scripts(self.texts),
+            **label_settings(self.train, self.settings),
+            **token_settings(tokenizer, spellings, tokens.ids),
+        }
+
+    def encode(self, tokenizer: Any, config: AbsaConfig) -> tuple[Encoded, Encoded]:
+        """Return the training and the validation texts."""
+        return Encoded.of(self.train, tokenizer, config), Encoded.of(self.validation, tokenizer, config)
+
+    def fit(self, stage: Stage, **changes: Any) -> None:
+        settings = replace(self.settings, **changes)
+        self.details["history"][stage.name] = fit(stage, settings, self.accelerator, self.checkpoints)
+
+    def fit_classifier(
+        self,
+        name: str,
+        model: AbsaPreTrainedModel,
+        tokenizer: Any,
+        scorer: SegmentScorer,
+        groups: list[dict[str, Any]],
+        penalty: Callable[[], Tensor] | None = None,
+    ) -> None:
+        """Train `scorer` on the labels. `penalty` is asked after each batch is scored, and added to its loss."""
+        known, held_out = self.encode(tokenizer, model.config)
+        if self.teacher is not None:
+            known = taught(known, self.unlabelled, self.teacher, tokenizer)
+        elif self.settings.single_aspect and model.config.single_label:
+            known = known.one_for_each_label()
+        if self.settings.joined_share and not model.config.single_label:
+            known = known.with_joined(self.settings.joined_share, tokenizer, self.settings.seed)
+
+        def loss(rows: list[int]) -> Tensor:
+            scores = model.score_texts(*known.tokens.select(rows).padded(model.device), scorer)
+            loss = compute_loss(scores, known.targets[rows].to(model.device), model.config)
+            return loss if penalty is None else loss + penalty()
+
+        def validate() -> Record:
+            with self.accelerator.autocast(), torch.no_grad():
+                return held_out.validation_record(held_out.scores(model, scorer))
+
+        self.fit(Stage(name, Objective(loss, model), known.tokens.lengths, validate, groups))
