@@ -1,18 +1,27 @@
 """Writing a dataset as a Parquet folder that the stock `datasets.load_dataset` opens."""
 
+import logging
 import os
-from collections import Counter
 from dataclasses import asdict
 from pathlib import Path
 from typing import Unpack
 
 from datasets import DatasetDict
-from huggingface_hub import DatasetCard
+from huggingface_hub import DatasetCard, DatasetCardData
 
 from hf_absa.atomic import check_unused, staged_folder
 from hf_absa.data.loading import CARD_KEY, load_dataset, provenance_of
 from hf_absa.data.opening import Data
+from hf_absa.data.provenance import Provenance
+from hf_absa.data.schema import count_labels
 from hf_absa.data.tables import Layout
+from hf_absa.errors import AbsaError, first_line
+from hf_absa.hub.card_tables import counts_table
+from hf_absa.hub.files import CARD_FILE
+from hf_absa.hub.markdown import escape
+from hf_absa.hub.upload import check_repository, push_dataset
+
+logger = logging.getLogger(__name__)
 
 
 def export_dataset(
@@ -20,35 +29,65 @@ def export_dataset(
     output: str | os.PathLike[str],
     *,
     card: str | os.PathLike[str] | None = None,
+    push_to_hub: str | None = None,
+    public: bool = False,
     **layout: Unpack[Layout],
 ) -> Path:
-    """Write a Parquet file for each split, and a card: the Markdown file `card` plus the counts."""
+    """Write a Parquet file for each split, and a card that ends with the counts.
+
+    Args:
+        data: Anything that `load_dataset` takes or returns.
+        output: A new or empty folder.
+        card: A Markdown file to start the card with, in place of a statement of the data's provenance.
+        push_to_hub: A dataset repository to upload the folder to.
+        public: Let anyone read that repository, if it is new.
+        **layout: How to read data that does not explain itself, such as `text_column`.
+    """
+    if public and push_to_hub is None:
+        raise AbsaError("--public needs --push-to-hub REPO")
     folder = Path(output)
     check_unused(folder)
     splits = DatasetDict({name: rows for name, rows in load_dataset(data, **layout).items() if len(rows)})
-    page = DatasetCard(Path(card).read_text("utf-8") if card else "---\ntask_categories: [text-classification]\n---\n")
-    page.text += _counts(splits)
+    provenance = provenance_of(data)
+    page = _read_card(Path(card)) if card else _default_card(provenance)
+    texts = {name: len(rows) for name, rows in splits.items()}
+    labels = {name: count_labels(rows) for name, rows in splits.items()}
+    page.text += f"\n## Counts\n\n{counts_table(texts, labels)}\n"
     files = [{"split": name, "path": f"{name}.parquet"} for name in splits]
     page.data["configs"] = [{"config_name": "default", "data_files": files}]
-    provenance = provenance_of(data)
     page.data[CARD_KEY] = asdict(provenance) | {"language": list(provenance.language)}
-    with staged_folder(folder, last="README.md") as staging:
+    repository = None if push_to_hub is None else check_repository(push_to_hub, public=public, repo_type="dataset")
+    with staged_folder(folder, last=CARD_FILE) as staging:
         for name, rows in splits.items():
             rows.to_parquet(staging / f"{name}.parquet")
-        page.save(staging / "README.md")
+        page.save(staging / CARD_FILE)
+    if repository:
+        logger.info("Pushed the dataset to %s", push_dataset(folder, repository))
     return folder
 
 
-def _counts(splits: DatasetDict) -> str:
-    counts = [
-        Counter(":".join(filter(None, opinion.values())) for opinions in rows["aspects"] for opinion in opinions)
-        for rows in splits.values()
-    ]
-    table = [["", *splits], ["---"] * (len(splits) + 1), ["Texts", *map(len, splits.values())]]
-    table += [[_escape(label), *(count[label] for count in counts)] for label in sorted(set().union(*counts))]
-    return "\n## Counts\n\n" + "".join(f"| {' | '.join(map(str, row))} |\n" for row in table)
+def _read_card(file: Path) -> DatasetCard:
+    try:
+        return DatasetCard(file.read_text("utf-8-sig"))
+    except Exception as error:  # the file, its encoding and its YAML each fail in their own way
+        raise AbsaError(f"Cannot read the card {file}: {first_line(error)}") from error
 
 
-def _escape(label: str) -> str:
-    """Keep a user's label from being read as Markdown or HTML."""
-    return "".join(f"&#{ord(character)};" if character in "\\`*_[]<>|&!~$" else character for character in label)
+def _default_card(provenance: Provenance) -> DatasetCard:
+    metadata = DatasetCardData(
+        language=["en"] if provenance.translator else list(provenance.language) or None,
+        license=provenance.license,
+        task_categories=["text-classification"],
+        tags=["aspect-based-sentiment-analysis"],
+    )
+    facts = {
+        "Labels": provenance.labels,
+        "Translation": provenance.translator and f"Machine-translated into English by {provenance.translator}.",
+        "Licence": provenance.license or "not recorded",
+        "Citation": provenance.citation,
+    }
+    return DatasetCard(
+        f"---\n{metadata.to_yaml()}\n---\n\n# {escape(provenance.name)}\n\n"
+        'A row is one text with all its labels: `{"text": ..., "aspects": [{"aspect": ..., "polarity": ...}]}`.\n\n'
+        + "".join(f"- {name}: {escape(fact)}\n" for name, fact in facts.items() if fact)
+    )
