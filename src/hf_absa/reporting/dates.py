@@ -1,0 +1,136 @@
+"""Finding the date column, and reading its cells."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from datetime import UTC, date, datetime
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from hf_absa.data.tables import Table, cell_text, fold
+from hf_absa.errors import AbsaError
+
+# An earlier pattern wins. They match a folded name, in which `Published At` is `publishedat`.
+_COLUMN_NAMES = (
+    "date|তারিখ|kwananwata",
+    "(created?|published|posted|comment|review)(at|on|date|time|utc)?",
+    r"(?!.*(birth|update$|candidate))(date.*|.*date(\(.*\))?|timestamp.*)|time|at|updatedat|সম\u09af\u09bc|lokaci",
+)
+_MONTH_NAMES = (
+    "jan জানু|feb ফেব্রু fab|mar মার্চ|apr এপ্রিল afi afr|may মে|jun জুন yun|jul জুলাই yul|aug আগস্ট আগষ্ট agu|"
+    "sep সেপ্টে satum|oct অক্টো okt|nov নভে nuw|dec ডিসে dis"
+)
+_MONTHS = [tuple(names.split()) for names in _MONTH_NAMES.split("|")]
+_UNIX_TIME = re.compile(r"(\d{9,10})(?:\d{3}){0,3}(?:\.\d*)?")
+_TIME_OF_DAY = re.compile(r"t?\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[+-]\d\d:?\d\d)?")
+_YEAR_FIRST = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?!\d)|(\d{4})(\d\d)(\d\d)(?:\.0)?$")
+# Not 17-06-15, in which the year is as likely to come first.
+_YEAR_LAST = re.compile(r"(?<![\d-])(\d\d?)(?:[/.]|-(?=\d\d?-\d{4}))(\d\d?)[-/.](\d{4}|\d\d)(?!\d)")
+# Exporters write 1970, 1900 or 9999 for "no date", which would stretch the trend over decades.
+_YEARS = range(1971, 2100)
+
+
+class _Readings(NamedTuple):
+    day_first: date | None
+    month_first: date | None
+
+
+@dataclass(frozen=True)
+class DateColumn:
+    """`day_first` is None where no cell depends on it. `maybe_swapped` marks what Excel does to foreign dates."""
+
+    position: int
+    day_first: bool | None
+    maybe_swapped: bool
+
+    def read(self, cells: list[Any]) -> date | None:
+        readings = _readings(cells[self.position])
+        if self.day_first is None:
+            return readings.day_first or readings.month_first
+        return readings.day_first if self.day_first else readings.month_first
+
+
+def find_dates(table: Table, name: str | None, day_first: bool | None) -> DateColumn | None:
+    """Return the named column, or else the best-named one that holds dates."""
+    if name is None:
+        names = list(enumerate(map(fold, table.columns)))
+        positions = [at for pattern in _COLUMN_NAMES for at, column in names if re.fullmatch(pattern, column)]
+        found = (_settle(table, at, day_first) for at in dict.fromkeys(positions))
+        return next(filter(None, found), DateColumn(positions[0], None, False) if positions else None)
+    position = table.position(name)
+    if column := _settle(table, position, day_first):
+        return column
+    for number, cells in table.rows:
+        if cell := cell_text(cells[position]).strip():
+            raise AbsaError(
+                f"{table.source}, row {number}: {cell[:40]!r} is not a date, nor is anything else in {name!r}. "
+                "Write dates as 2024-01-31, or choose another --date-column."
+            )
+    return DateColumn(position, None, False)
+
+
+def _settle(table: Table, position: int, day_first: bool | None) -> DateColumn | None:
+    """Take the order of day and month from the cells that can be read only one way."""
+    orders: set[bool] = set()
+    doubtful: tuple[int, Any] | None = None
+    dated = real_cells = False
+    for number, cells in table.rows:
+        one, other = _readings(cell := cells[position])
+        dated |= bool(one or other)
+        real_cells |= isinstance(cell, date)
+        if bool(one) != bool(other):
+            orders.add(bool(one))
+        elif one != other:
+            doubtful = doubtful or (number, cell)
+    if day_first is None and doubtful:
+        if len(orders) != 1:
+            cause = "the column has both orders" if orders else "no other date settles it"
+            raise AbsaError(
+                f"{table.source}, row {doubtful[0]}: {doubtful[1][:40]!r} in {table.columns[position]!r} could be "
+                f"day/month or month/day, and {cause}. Choose with --day-first or --no-day-first."
+            )
+        (day_first,) = orders
+    return DateColumn(position, day_first, real_cells and bool(orders) and not doubtful) if dated else None
+
+
+def _readings(cell: Any) -> _Readings:
+    if isinstance(cell, date):
+        return _certain(cell.year, cell.month, cell.day)
+    text = cell_text(cell).strip()
+    return _parse(text) if len(text) < 80 else _Readings(None, None)
+
+
+@lru_cache(4096)
+def _parse(text: str) -> _Readings:
+    """`\\d` and `int` take Bangla digits as they are."""
+    text = _TIME_OF_DAY.sub(" ", unicodedata.normalize("NFKC", text).lower()).strip()
+    if found := _UNIX_TIME.fullmatch(text):
+        moment = datetime.fromtimestamp(int(found[1]), UTC)
+        return _certain(moment.year, moment.month, moment.day)
+    if found := _YEAR_FIRST.match(text):
+        return _certain(*map(int, filter(None, found.groups())))
+    if found := _YEAR_LAST.search(text):
+        one, other, year = map(int, found.groups())
+        return _Readings(_date(_full(year), other, one), _date(_full(year), one, other))
+    words, numbers = re.split(r"[\s\d,./-]+", text), re.findall(r"\d+", text)
+    months = [month for month, names in enumerate(_MONTHS, 1) if any(word.startswith(names) for word in words)]
+    if len(months) == 1 and len(numbers) == 2:
+        day, year = map(int, numbers[::-1] if len(numbers[0]) == 4 else numbers)
+        return _certain(_full(year), months[0], day)
+    return _Readings(None, None)
+
+
+def _full(year: int) -> int:
+    return year if year >= 100 else year + (2000 if year < 70 else 1900)
+
+
+def _certain(year: int, month: int, day: int) -> _Readings:
+    found = _date(year, month, day)
+    return _Readings(found, found)
+
+
+def _date(year: int, month: int, day: int) -> date | None:
+    try:
+        return date(year, month, day) if year in _YEARS else None
+    except ValueError:
+        return None

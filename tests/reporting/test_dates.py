@@ -1,0 +1,91 @@
+import os
+from datetime import date, datetime, timedelta
+
+import pytest
+
+from hf_absa import AbsaError
+from hf_absa.data.opening import open_table
+from hf_absa.data.tables import Table
+from hf_absa.reporting.dates import find_dates
+from hf_absa.reporting.tally import Counts
+from hf_absa.reporting.trend import by_period
+
+
+def table(cells, name="Date"):
+    return Table("file.csv", ["text", name], [(number, ["", cell]) for number, cell in enumerate(cells, 2)], {})
+
+
+def read(cells, day_first=None):
+    column = find_dates(table(cells), None, day_first)
+    return [column.read(row) for _, row in table(cells).rows]
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        *(datetime(2024, 3, 15, 9), date(2024, 3, 15), "2024-03-15", "2024/3/15", "20240315", 20240315),
+        *("2024-03-15T23:30:00Z", "2024-03-15T23:30:00.123+0600", "2024-03-15 01:00:00-05:00"),
+        *(1710500000, 1710500000.5, "1710500000000", "15/3/2024", "3/15/24 5:30 PM", "15.03.2024", "15-03-2024"),
+        *(
+            "১৫/০৩/২০২৪",
+            "২০২৪-০৩-১৫",
+            "১৫ মার্চ, ২০২৪",
+            "15 Maris 2024",
+            "15-Mar-24",
+            "Friday, March 15th, 2024 at 5:30 PM",
+        ),
+        "Fri Mar 15 20:19:24 +0000 2024",
+    ],
+)
+def test_forms(cell):
+    assert read([cell]) == [date(2024, 3, 15)]
+
+
+@pytest.mark.parametrize("cell", [None, "", "2 days ago", "31/02/2024", "17-06-15", 5, "1970-01-01", "0001-01-01", [1]])
+def test_not_dates(cell):
+    assert read([cell]) == [None]
+
+
+def test_the_whole_column_settles_the_order():
+    assert read(["01/02/2024", "13/02/2024"])[0] == date(2024, 2, 1)
+    assert read(["01/02/2024", "02/13/2024"])[0] == date(2024, 1, 2)
+    assert read(["01/02/2024", "13/02/2024"], day_first=False) == [date(2024, 1, 2), None]
+
+
+@pytest.mark.parametrize("others", [[], ["2024-02-13"], ["13/02/2024", "02/13/2024"]])
+def test_an_open_order_is_asked_for(others):
+    with pytest.raises(AbsaError, match=r"file.csv, row 3: '01/02/2024'.*--no-day-first"):
+        read(["02/02/2024", "01/02/2024", *others])
+
+
+@pytest.mark.parametrize("name", ["publishedAt", "created_time", "Review Date", "তারিখ", "সময়", "Timestamp"])
+def test_column_is_found_by_name(name):
+    assert find_dates(table(["2024-03-15"], name), None, None).position == 1
+
+
+def test_other_columns_are_read_only_when_named():
+    assert find_dates(table(["2024-03-15"], "Date of birth"), None, None) is None
+    assert find_dates(table(["2024-03-15"], "When"), "when", None).position == 1
+    with pytest.raises(AbsaError, match="row 3: 'soon' is not a date"):
+        find_dates(table(["", "soon"], "When"), "When", None)
+
+
+def test_a_column_with_dates_beats_a_better_name():
+    both = Table("file.csv", ["date", "timestamp"], [(2, ["2 days ago", 1710500000])], {})
+    assert find_dates(both, None, None).position == 1
+
+
+def test_crickets_mixed_dates_are_all_read_and_flagged(real_data):
+    cricket = open_table(f"{os.environ['HF_ABSA_DATA_DIR']}/cricket/Cricket.xlsx", {})
+    column = find_dates(cricket, None, None)
+    assert column.maybe_swapped
+    assert all(column.read(cells) for _, cells in cricket.rows)
+
+
+@pytest.mark.parametrize(
+    ("days", "unit", "periods"), [(2, "day", 3), (70, "week", 11), (400, "month", 14), (2000, "quarter", 22)]
+)
+def test_trend_keeps_quiet_periods(days, unit, periods):
+    start = date(2024, 1, 1)
+    found, counts = by_period({start: Counts(1), start + timedelta(days): Counts(2), None: Counts(9)})
+    assert (found, [one.comments for one in counts.values()]) == (unit, [1, *[0] * (periods - 2), 2])
