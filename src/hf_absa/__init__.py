@@ -20,12 +20,17 @@ from hf_absa.models.modeling_stacked_cae import StackedCAEModel
 from hf_absa.models.modeling_trf_bert import TRFBertModel
 
 if TYPE_CHECKING:
+    from hf_absa.benchmarking.run import benchmark
     from hf_absa.data.export import export_dataset
     from hf_absa.data.inspection import inspect_dataset
     from hf_absa.data.loading import load_dataset
+    from hf_absa.data.translation import translate_dataset
     from hf_absa.evaluation.metric import AbsaMetric
     from hf_absa.evaluation.scoring import evaluate
+    from hf_absa.exporting.run import export
+    from hf_absa.hub.upload import push
     from hf_absa.inference.prediction import predict
+    from hf_absa.reporting.page import report
     from hf_absa.training.run import train
 
 __all__ = [
@@ -37,24 +42,34 @@ __all__ = [
     "StackedCAEModel",
     "TRFBertConfig",
     "TRFBertModel",
+    "benchmark",
     "evaluate",
+    "export",
     "export_dataset",
     "inspect_dataset",
     "load",
     "load_dataset",
     "predict",
+    "push",
+    "report",
     "train",
+    "translate_dataset",
 ]
 
 # Imported on first use, so that running a model does not wait for the training libraries.
 _LAZY = {
     "AbsaMetric": "evaluation.metric",
+    "benchmark": "benchmarking.run",
     "evaluate": "evaluation.scoring",
+    "export": "exporting.run",
     "export_dataset": "data.export",
     "inspect_dataset": "data.inspection",
     "load_dataset": "data.loading",
     "predict": "inference.prediction",
+    "push": "hub.upload",
+    "report": "reporting.page",
     "train": "training.run",
+    "translate_dataset": "data.translation",
 }
 
 

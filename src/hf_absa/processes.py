@@ -6,7 +6,7 @@ from typing import Any
 
 import torch
 from accelerate import PartialState
-from accelerate.utils import broadcast_object_list
+from accelerate.utils import broadcast_object_list, parse_flag_from_env
 from torch import Tensor
 
 from hf_absa.errors import AbsaError
@@ -20,7 +20,7 @@ def join_group() -> PartialState | None:
     launched = int(os.environ.get("WORLD_SIZE", 1))
     if launched == 1:
         return None
-    state = PartialState(timeout=_PATIENCE)
+    state = PartialState(cpu=parse_flag_from_env("ACCELERATE_USE_CPU"), timeout=_PATIENCE)
     if state.num_processes != launched:
         raise AbsaError(
             f"{launched} processes were launched, but each thinks it is alone, so they would all do the same work "

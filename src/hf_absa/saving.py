@@ -1,5 +1,6 @@
 """A model's folder: what it holds beside the model, and writing it whole or not at all."""
 
+import hashlib
 import json
 import logging
 import os
@@ -21,6 +22,7 @@ RECORD_FILE = "training.json"
 # The group id of each text that the model learned from or was tuned on, one to a line.
 SEEN_FILE = "seen_texts.txt"
 GRAPH_FILE = "model.onnx"
+CODE_FILES = frozenset(file.name for file in Path(__file__).with_name("models").glob("[!_]*.py"))
 # What only some kinds of model have, and so may be left from the one that is replaced.
 _OPTIONAL_FILES = (GRAPH_FILE, "model.safetensors", "forest.safetensors")
 
@@ -32,6 +34,10 @@ def holds_model(folder: Path) -> bool:
 def read_record(folder: Path) -> dict[str, Any]:
     """Return the record of the run that made a model; a model saved by other means has none."""
     return dict(json.loads((folder / RECORD_FILE).read_text("utf-8"))) if (folder / RECORD_FILE).is_file() else {}
+
+
+def digest(value: Any) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]
 
 
 def public_name(name: str | os.PathLike[str] | None) -> Any:
@@ -57,7 +63,6 @@ def save_model(
             written = {file.name for file in staging.iterdir()}
     except (OSError, SafetensorError) as error:
         raise AbsaError(f"Could not save the model in {folder}: {first_line(error)}") from error
-    code = (file.name for file in Path(__file__).with_name("models").glob("[!_]*.py"))
-    for stale in {*_OPTIONAL_FILES, *code} - written:
+    for stale in {*_OPTIONAL_FILES, *CODE_FILES} - written:
         (folder / stale).unlink(missing_ok=True)
     logger.info("Saved the model in %s", folder)

@@ -16,10 +16,11 @@ _INTERRUPTED = 130
 
 def main(argv: Sequence[str] | None = None) -> int:
     options = vars(build_parser().parse_args(argv))
+    is_training = options["function"] == "train"
     try:
         return _run(options)
     except KeyboardInterrupt:
-        print("Interrupted.", file=sys.stderr)
+        print("Interrupted." + " Add --resume to go on." * is_training, file=sys.stderr)
         return _INTERRUPTED
 
 
@@ -30,6 +31,7 @@ def _run(options: dict[str, Any]) -> int:
     import hf_absa  # only now, because it imports torch
 
     function, as_json = options.pop("function"), options.pop("json", False)
+    options |= options.pop("set", {})
     try:
         with _only_our_messages():
             result = getattr(hf_absa, function)(**options)

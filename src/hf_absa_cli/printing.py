@@ -11,11 +11,14 @@ def describe(function: str, result: Any, as_json: bool) -> str:
         return json.dumps(result, ensure_ascii=False)
     if function == "evaluate":
         return _score_table(result)
-    if function == "train" and "test" in result["scores"]:
-        return _score_table(result["scores"]["test"])
+    if function == "train":
+        table = _score_table(result["scores"]["test"]) if "test" in result["scores"] else ""
+        return f"{table}\n{result.get('url', '')}".strip("\n")
+    if function == "benchmark":
+        return str(result["markdown"])
     if function == "inspect_dataset":
         return _inspection(result)
-    return result if isinstance(result, str) else ""
+    return "" if result is None else str(result)
 
 
 def _score_table(scores: dict[str, Any]) -> str:

@@ -4,7 +4,7 @@ import pytest
 
 import hf_absa
 from hf_absa import AbsaError
-from hf_absa.evaluation.scoring import SEEN_FILE
+from hf_absa.saving import SEEN_FILE
 
 HEADER = ("text", "aspect", "polarity")
 # The toy data has no text without a filler word, so the model has seen none of these.

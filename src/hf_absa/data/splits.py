@@ -16,7 +16,9 @@ USER_DEAL = (_VALIDATION, *[_TRAIN] * 4, _TEST, *[_TRAIN] * 4)
 VALIDATION_DEAL = (_VALIDATION, *[_TRAIN] * 9)
 
 
-def split_examples(examples: Sequence[Example], deal: Sequence[str]) -> dict[str, list[Example]]:
+def split_examples(
+    examples: Sequence[Example], deal: Sequence[str], first_trains: bool = True
+) -> dict[str, list[Example]]:
     """Deal out the examples. The result depends on their content alone: no seed, no row order."""
     groups = [group_id(example["text"]) for example in examples]
     labels: dict[str, set[str]] = defaultdict(set)
@@ -29,7 +31,7 @@ def split_examples(examples: Sequence[Example], deal: Sequence[str]) -> dict[str
         strata[min(names, key=lambda name: (frequency[name], name), default="")].append(group)
 
     # Each stratum's first group trains, so that even a label with one example is learned.
-    dealt = [group for _, members in sorted(strata.items()) for group in members[1:]]
+    dealt = [group for _, members in sorted(strata.items()) for group in members[first_trains:]]
     split_of = {group: deal[turn % len(deal)] for turn, group in enumerate(dealt)}
     splits: dict[str, list[Example]] = {name: [] for name in (*SPLITS, *deal) if name in (_TRAIN, *deal)}
     for group, example in zip(groups, examples, strict=True):

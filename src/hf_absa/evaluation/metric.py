@@ -53,26 +53,35 @@ def compute_scores(predictions: Opinions, references: Opinions, polarities: Opin
         polarities: The model's polarity for every aspect, reported or not, in the same form.
             Polarity is scored on the true aspects; without this, a missed aspect is a missed polarity.
     """
+    levels = label_sets(predictions, references, polarities)
+    return {key: value for name, (_, *sides) in levels.items() for key, value in _level(name, *sides).items()}
+
+
+def label_sets(
+    predictions: Opinions, references: Opinions, polarities: Opinions | None
+) -> dict[str, tuple[Any, Any, Any]]:
+    """For each level, return the text that each scored item is of, its true labels, and its predicted ones."""
     polarities = predictions if polarities is None else polarities
     has_aspect, has_polarity = (
         _has(field, references, [*predictions, *polarities]) for field in ("aspect", "polarity")
     )
-    scores: dict[str, Any] = {}
+    texts = list(range(len(references)))
+    levels: dict[str, tuple[Any, Any, Any]] = {}
     if has_aspect:
-        scores |= _level("aspect", _labels(references, "aspect"), _labels(predictions, "aspect"))
+        levels["aspect"] = texts, _labels(references, "aspect"), _labels(predictions, "aspect")
     if has_polarity:
-        truth: list[set[_Label]] = []
-        guesses: list[set[_Label]] = []
-        for opinions, candidates in zip(references, polarities, strict=True):
+        levels["polarity"] = [], [], []
+        rows, truth, guesses = levels["polarity"]
+        for row, opinions, candidates in zip(texts, references, polarities, strict=True):
             by_aspect = {opinion.get("aspect"): opinion["polarity"] for opinion in candidates}
             for opinion in opinions:
                 guess = by_aspect.get(opinion.get("aspect"), by_aspect.get(None))
+                rows.append(row)
                 truth.append({(opinion["polarity"],)})
                 guesses.append({(guess,)} if guess else set())
-        scores |= _level("polarity", truth, guesses)
     if has_aspect and has_polarity:
-        scores |= _level("pair", _labels(references, "aspect", "polarity"), _labels(predictions, "aspect", "polarity"))
-    return scores
+        levels["pair"] = texts, _labels(references, "aspect", "polarity"), _labels(predictions, "aspect", "polarity")
+    return levels
 
 
 def _labels_only(texts: Opinions) -> Opinions:

@@ -25,7 +25,6 @@ from hf_absa.text.normalization import group_id
 logger = logging.getLogger(__name__)
 
 
-
 def evaluate(
     model: str | os.PathLike[str], data: Data, *, split: str | None = None, **layout: Unpack[Layout]
 ) -> dict[str, Any]:

@@ -61,7 +61,7 @@ def add_tfidf(node: Nodes, tfidf: Tfidf) -> None:
         hashes = node("Mod", node("Add", node("Mul", hashes, BASE), last), PRIME)
         if size in tfidf.ngram_sizes:
             found.append(hashes)
-    numbering = {"keys_int64s": tfidf.terms.tolist(), "values_int64s": range(width), "default_int64": -1}
+    numbering: Any = {"keys_int64s": tfidf.terms.tolist(), "values_int64s": range(width), "default_int64": -1}
     columns = node("LabelEncoder", node("Concat", *found, axis=0), domain=ML_DOMAIN, **numbering)
     known = node("GreaterOrEqual", columns, 0)
     columns = node("Compress", columns, known)

@@ -50,7 +50,7 @@ class _Network(nn.Module):
         self.model = model
         self.linear = getattr(getattr(model, "sidecar", None), "linear", None)
 
-    def forward(self, input_ids: Tensor, attention_mask: Tensor, *computed: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    def forward(self, input_ids: Tensor, attention_mask: Tensor, *computed: Tensor) -> tuple[Tensor, ...]:
         scores = self.model.score_features(input_ids, attention_mask.bool(), *computed)
         return label_probabilities(to_logits(scores, self.model.config), self.model.config), *scores
 
@@ -93,7 +93,12 @@ def write_graph(model: Any, path: Path) -> None:
         _strip(graph)
         quantised = Path(scratch, "network.onnx")
         quantize_dynamic(
-            graph, quantised, ["MatMul"], per_channel=True, weight_type=QuantType.QInt8, nodes_to_quantize=_large_products(graph)
+            graph,
+            quantised,
+            ["MatMul"],
+            per_channel=True,
+            weight_type=QuantType.QInt8,
+            nodes_to_quantize=_large_products(graph),
         )
         graph = onnx.load(quantised)
 
@@ -114,7 +119,9 @@ def _strip(model: onnx.ModelProto) -> None:
 
 
 def _large_products(model: onnx.ModelProto) -> list[str]:
-    large = {one.name for one in model.graph.initializer if len(one.dims) == 2 and min(one.dims) >= _FEWEST_QUANTISED_OUTPUTS}
+    large = {
+        one.name for one in model.graph.initializer if len(one.dims) == 2 and min(one.dims) >= _FEWEST_QUANTISED_OUTPUTS
+    }
     return [node.name for node in model.graph.node if node.op_type == "MatMul" and node.input[1] in large] or ["none"]
 
 

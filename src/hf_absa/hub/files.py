@@ -9,22 +9,21 @@ from typing import Any
 from safetensors import SafetensorError, safe_open
 from transformers.utils import CONFIG_NAME, SAFE_WEIGHTS_INDEX_NAME, SAFE_WEIGHTS_NAME
 
-from hf_absa import models
 from hf_absa.errors import AbsaError, first_line
+from hf_absa.models.configuration_trf_bert import TRFBertConfig
 from hf_absa.models.sidecar import SIDECAR_NAME, Sidecar
+from hf_absa.saving import CODE_FILES, GRAPH_FILE, RECORD_FILE
 
 CARD_FILE = "README.md"
-RECORD_FILE = "training.json"
 CURVES_FILE = "learning_curves.png"
 CONFUSION_FILE = "confusion_matrix.png"
 
-_GRAPH_FILE = "model.onnx"
 _TOKENIZER_FILES = ("tokenizer.json", "tokenizer_config.json")
 _ALLOWED = {
-    *(CONFIG_NAME, SAFE_WEIGHTS_INDEX_NAME, _GRAPH_FILE),
+    *(CONFIG_NAME, SAFE_WEIGHTS_INDEX_NAME, GRAPH_FILE),
     *(*_TOKENIZER_FILES, "special_tokens_map.json", "added_tokens.json"),
     *(CARD_FILE, RECORD_FILE, CURVES_FILE, CONFUSION_FILE),
-    *(file.name for file in Path(models.__file__).parent.glob("[!_]*.py")),
+    *CODE_FILES,
 }
 _NOT_WEIGHTS = (".*", "optimizer*", "scheduler*", "checkpoint*")
 
@@ -51,8 +50,8 @@ def model_files(folder: Path) -> list[Path]:
         )
     if not config.get("use_forest"):
         names.discard(SIDECAR_NAME)  # left by a model that this one overwrote, and made of its words
-    elif weights != {_GRAPH_FILE} or SIDECAR_NAME in names:
-        _check_forest(folder, config.get("forest_sha256"))
+    elif weights != {GRAPH_FILE} or SIDECAR_NAME in names:
+        _check_forest(folder, config)
     files = [folder / name for name in sorted(names)]
     for file in files:
         _check_whole(file)
@@ -63,8 +62,8 @@ def _weights(folder: Path, names: set[str]) -> set[str]:
     if SAFE_WEIGHTS_NAME not in names:
         if SAFE_WEIGHTS_INDEX_NAME in names:
             return set(_read_json(folder / SAFE_WEIGHTS_INDEX_NAME).get("weight_map", {}).values())
-        if _GRAPH_FILE in names:
-            return {_GRAPH_FILE}
+        if GRAPH_FILE in names:
+            return {GRAPH_FILE}
     return {SAFE_WEIGHTS_NAME}
 
 
@@ -80,11 +79,11 @@ def _code(folder: Path, config: dict[str, Any]) -> set[str]:
     return needed
 
 
-def _check_forest(folder: Path, checksum: str | None) -> None:
-    if not checksum:
+def _check_forest(folder: Path, config: dict[str, Any]) -> None:
+    if not config.get("forest_sha256"):
         raise AbsaError(f"{folder} is incomplete: its forest was never fitted. Train it with `hf-absa train`.")
     try:
-        Sidecar.read(str(folder), checksum)
+        Sidecar.read(str(folder), TRFBertConfig.from_dict(config))
     except OSError as error:
         raise AbsaError(first_line(error)) from error
 

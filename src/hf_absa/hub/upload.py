@@ -14,8 +14,9 @@ from huggingface_hub.utils import validate_repo_id
 
 from hf_absa.data.opening import SPLITS
 from hf_absa.errors import AbsaError, first_line
-from hf_absa.hub.files import CARD_FILE, RECORD_FILE, is_model_file, model_files
+from hf_absa.hub.files import CARD_FILE, is_model_file, model_files
 from hf_absa.hub.usage import name_repository
+from hf_absa.saving import RECORD_FILE
 
 logger = logging.getLogger(__name__)
 

@@ -2,12 +2,11 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 from hf_absa.data.schema import Example, label_names
 from hf_absa.evaluation.metric import compute_scores
-from hf_absa.evaluation.scoring import SEEN_FILE
+from hf_absa.evaluation.scoring import seen_groups
 from hf_absa.inference.analyzer import Analyzer
 from hf_absa.inference.decoding import Finding, decode
 from hf_absa.reporting.tally import Comment
@@ -42,8 +41,7 @@ def measure(analyzer: Analyzer, truth: Truth) -> Accuracy | None:
     if not truth.examples:
         return None
     config = analyzer.config
-    seen_file = Path(config.name_or_path or "", SEEN_FILE)
-    seen = set(seen_file.read_text("utf-8").split()) if seen_file.is_file() else None
+    seen = seen_groups(config.name_or_path or "") or None
     unseen = [example for example in truth.examples if not seen or group_id(example["text"]) not in seen]
     examples = unseen[:: (len(unseen) - 1) // MOST_SCORED + 1 or 1]
     result = Accuracy(len(truth.examples), None if seen is None else len(truth.examples) - len(unseen), len(examples))

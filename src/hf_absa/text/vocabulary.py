@@ -125,5 +125,6 @@ def _numbered(tokens: Sequence[str]) -> dict[str, int]:
 def _assemble(model: Any, steps: list[Any], splitter: Any) -> PreTrainedTokenizerFast:
     backend = Tokenizer(model)
     backend.normalizer, backend.pre_tokenizer = normalizers.Sequence(steps), splitter
-    backend.post_processor = processors.BertProcessing(*((one, backend.token_to_id(one)) for one in ("[SEP]", "[CLS]")))
+    ids = backend.get_vocab()
+    backend.post_processor = processors.BertProcessing(("[SEP]", ids["[SEP]"]), ("[CLS]", ids["[CLS]"]))
     return wrap(backend, **_SPECIAL)

@@ -43,6 +43,12 @@ def label_settings(train: Sequence[Example], settings: Settings) -> dict[str, An
     }
 
 
+def steering_f1(scores: dict[str, Any], config: AbsaConfig) -> float:
+    """Return the figure that tuning steers by: the mean F1 of the task's levels."""
+    steering = ["polarity_f1_macro"] if config.task == "polarity" else ["aspect_f1_micro", "pair_f1_micro"]
+    return fmean(scores[name] for name in steering if name in scores)
+
+
 def chunks(tokens: Tokens, device: torch.device | str = "cpu") -> Iterator[tuple[Tensor, Tensor]]:
     for start in range(0, len(tokens), _CHUNK):
         yield tokens.select(slice(start, start + _CHUNK)).padded(device)
@@ -103,14 +109,8 @@ class Encoded:
     def scores(self, model: AbsaPreTrainedModel, scorer: SegmentScorer) -> Scores:
         return concatenate([model.score_texts(*chunk, scorer) for chunk in chunks(self.tokens, model.device)])
 
-    def f1(self, scores: Scores, threshold: float | None = None) -> float:
-        """Return the figure that training steers by: the mean F1 of the task's levels."""
-        found = score_logits(to_logits(scores, self.config), self.examples, self.config, threshold)
-        steering = ["polarity_f1_macro"] if self.config.task == "polarity" else ["aspect_f1_micro", "pair_f1_micro"]
-        return fmean(found[name] for name in steering if name in found)
-
     def validation_record(self, scores: Scores) -> dict[str, float]:
         loss = compute_loss(scores, self.targets.to(scores.aspect.device), self.config)
-        f1 = self.f1(scores)
+        f1 = steering_f1(score_logits(to_logits(scores, self.config), self.examples, self.config), self.config)
         error = math.sqrt(f1 * (1 - f1) / len(self.examples))
         return {"validation_loss": float(loss), "validation_f1": f1, "f1_error": error}

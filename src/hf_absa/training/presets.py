@@ -67,7 +67,6 @@ _PRESETS: dict[str, dict[str, dict[str, Any]]] = {
             "patience": 100,
             "pretraining_epochs": 100,
             "learning_rate": 1e-3,
-            "pretraining_learning_rate": 1e-3,
             "contraction": 1e-4,
             "fine_tuning_contraction": 0.0,
             "input_dropout": 0.0,
@@ -105,7 +104,9 @@ def resolve_settings(model: str, preset: str, changes: dict[str, Any], dataset: 
     defaults = {field.name: field.default for field in fields(SETTINGS[model])}
     if unknown := sorted(set(changes) - set(defaults)):
         raise AbsaError(f"No setting is called {', '.join(unknown)} in {model}. It has: {', '.join(defaults)}.")
-    values: dict[str, Any] = _PRESETS[model][preset] | _PAPER_SIZES.get((model, preset, dataset.removesuffix(" in English")), {})
+    values: dict[str, Any] = _PRESETS[model][preset] | _PAPER_SIZES.get(
+        (model, preset, dataset.removesuffix(" in English")), {}
+    )
     for name, value in changes.items():
         if isinstance(defaults[name], tuple):
             value = tuple(value) if isinstance(value, list | tuple) else (value,)

@@ -1,7 +1,5 @@
 """`train`: from data to a saved model."""
 
-import hashlib
-import json
 import logging
 import os
 import shlex
@@ -23,7 +21,7 @@ from hf_absa.hub.upload import check_repository, push
 from hf_absa.inference.analyzer import Analyzer, check_length
 from hf_absa.inference.loading import load
 from hf_absa.processes import from_main_process, is_main_process
-from hf_absa.saving import holds_model, public_name, read_record, save_model
+from hf_absa.saving import digest, holds_model, public_name, read_record, save_model
 from hf_absa.text.normalization import group_id
 from hf_absa.training.checkpoints import Checkpoints
 from hf_absa.training.examples import label_settings
@@ -86,8 +84,6 @@ def train(
         raise AbsaError(f"{model} learns from unlabelled texts only through a --teacher")
     accelerator = create_accelerator(settings.precision, log_with, "runs")
     from_main_process(lambda: _check_output(folder, overwrite, resume))
-    if push_to_hub:
-        from_main_process(lambda: check_repository(push_to_hub, public=public))
 
     splits = from_main_process(lambda: load_splits(data, settings.task, layout))
     extra = from_main_process(lambda: [] if unlabelled is None else _unlabelled_texts(unlabelled, splits, layout))
@@ -96,15 +92,19 @@ def train(
     counts = {name: len(examples) for name, examples in splits.items()}
     logger.info("Texts: %s", ", ".join(f"{count} {name}" for name, count in counts.items()))
     stated = {name: public_name(value) if name in _NAMED_MODELS else value for name, value in asdict(settings).items()}
-    run = stated | {"model": model, "teacher": public_name(teacher), "data": _digest([splits, extra])}
+    run = stated | {"model": model, "teacher": public_name(teacher), "data": digest([splits, extra])}
     checkpoints = Checkpoints(folder, run)
     record = from_main_process(lambda: _prepare(folder, checkpoints, overwrite, resume))
+    if push_to_hub:
+        from_main_process(lambda: check_repository(push_to_hub, public=public))
 
     if record is None:
         if log_with:
             accelerator.init_trackers(folder.resolve().name, {name: str(value) for name, value in stated.items()})
         known, held_out = splits.get("train", []), splits.get("validation", [])
-        job = Job(known, held_out, settings, accelerator, checkpoints, extra, None if teacher is None else load(teacher))
+        job = Job(
+            known, held_out, settings, accelerator, checkpoints, extra, None if teacher is None else load(teacher)
+        )
         analyzer = fit_model(job)
         for tracker in accelerator.trackers:
             tracker.finish()
@@ -114,7 +114,7 @@ def train(
             "preset": preset,
             "settings": stated | {"task": analyzer.config.task},
             "command": _command(provenance.name, model, preset, options, teacher, unlabelled),
-            "run": _digest(run),
+            "run": digest(run),
             "mixed_precision": accelerator.mixed_precision,
             "processes": accelerator.num_processes,
             "versions": {package: version(package) for package in _PACKAGES},
@@ -148,11 +148,13 @@ def _prepare(folder: Path, checkpoints: Checkpoints, overwrite: bool, resume: bo
     """Return the record of this run if it has finished already."""
     if resume and checkpoints.exist():
         checkpoints.check_same_run()
-    elif resume and holds_model(folder) and (record := read_record(folder)).get("run") == _digest(checkpoints.run):
+    elif resume and holds_model(folder) and (record := read_record(folder)).get("run") == digest(checkpoints.run):
         logger.info("This run has finished already")
         return record
     elif holds_model(folder) and not overwrite:
-        raise AbsaError(f"{folder} holds the finished model of another run. Choose another --output, or add --overwrite.")
+        raise AbsaError(
+            f"{folder} holds the finished model of another run. Choose another --output, or add --overwrite."
+        )
     else:
         checkpoints.clear()
     return None
@@ -177,9 +179,9 @@ def _finish(
 
 def _unlabelled_texts(data: Data, splits: Splits, layout: Layout) -> list[str]:
     """Return the distinct texts that no split has, so that none leaks into a score."""
+    named = Layout(text_column=layout["text_column"]) if layout.get("text_column") else Layout()
     try:
-        table = open_table(data, {key: layout[key] for key in ("text_column",) if key in layout})  # type: ignore[misc, literal-required]
-        numbered = list(table.texts())
+        numbered = list((table := open_table(data, named)).texts())
     except AbsaError:  # the option may be meant for the labelled file alone
         numbered = list((table := open_table(data, {})).texts())
     taken = {group_id(example["text"]) for examples in splits.values() for example in examples} | {group_id("")}
@@ -212,7 +214,10 @@ def _scores(analyzer: Analyzer, splits: Splits, labels: dict[str, Any]) -> dict[
         }
 
     ours = scores(analyzer)
-    return {"scores": ours, "baseline": from_main_process(lambda: scores(ClassicalModel(BASELINE, splits["train"], labels)))}
+    return {
+        "scores": ours,
+        "baseline": from_main_process(lambda: scores(ClassicalModel(BASELINE, splits["train"], labels))),
+    }
 
 
 def _command(data: str, model: str, preset: str, options: dict[str, Any], teacher: Any, unlabelled: Any) -> str:
@@ -232,7 +237,3 @@ def _command(data: str, model: str, preset: str, options: dict[str, Any], teache
     if unlabelled is not None:
         words += ["--unlabelled", provenance_of(unlabelled).name]
     return shlex.join(words)
-
-
-def _digest(value: Any) -> str:
-    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]

@@ -105,7 +105,7 @@ class _LightSettings(Settings):
 
 @dataclass(frozen=True)
 class StackedCAESettings(_LightSettings):
-    epochs: int = 20
+    epochs: int = 16
     learning_rate: float = 0.02
     input_form: str = "vocabulary"
     input_size: int = 34
@@ -113,10 +113,10 @@ class StackedCAESettings(_LightSettings):
     activation: str = "relu"
     pretraining: str = "stacked"
     pretraining_epochs: int = 2
-    pretraining_learning_rate: float = 3e-3
+    pretraining_learning_rate: float = 1e-3
     contraction: float = 1e-3
-    fine_tuning_contraction: float = 1e-3
-    input_dropout: float = 0.75
+    fine_tuning_contraction: float = 2e-3
+    input_dropout: float = 0.6
     head_dropout: float = 0.0
 
     def __post_init__(self) -> None:
@@ -138,7 +138,7 @@ class CNNAttentionSettings(_LightSettings):
     head_dropout: float = 0.3
     tfidf_weights: bool = False
     aspect_attention: bool = True
-    linear_share: float = 0.6
+    linear_share: float = 0.55
 
     def __post_init__(self) -> None:
         super().__post_init__()

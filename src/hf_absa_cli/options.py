@@ -1,0 +1,64 @@
+"""Kinds of option that several commands share."""
+
+import argparse
+import ast
+from typing import Any, NoReturn
+
+DATA_HELP = (
+    "a file (csv, tsv, xlsx, json, jsonl, parquet, txt, xml), - for standard input, a folder of split files, a Hub "
+    "dataset, or one of cricket, restaurant, hausa, hausa-polarity, afrisenti-hausa, semeval2014, sample"
+)
+MODEL_HELP = "a saved or exported model: its folder, or OWNER/NAME on the Hub"
+SPLITS = ["train", "validation", "test", "all"]
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: error: {message}\nSee `{self.prog} --help`.\n")
+
+
+class Pairs(argparse.Action):
+    """Gathers each NAME=VALUE into a dict. `const` reads the value."""
+
+    def __call__(self, parser: argparse.ArgumentParser, options: Any, pair: Any, flag: str | None = None) -> None:
+        name, is_pair, value = pair.partition("=")
+        if not is_pair:
+            parser.error(f"{flag} takes {self.metavar}, not {pair!r}")
+        setattr(options, self.dest, {**getattr(options, self.dest, {}), name: self.const(value)})
+
+
+def literal(typed: str) -> Any:
+    """Read a number, a list of them, True, False or None as Python does, and anything else as text."""
+    try:
+        return ast.literal_eval({"true": "True", "false": "False"}.get(typed, typed))
+    except (ValueError, SyntaxError):
+        return typed
+
+
+def literals(typed: str) -> list[Any]:
+    return [literal(one) for one in typed.split()]
+
+
+def add_command(commands: Any, name: str, function: str, summary: str, reads: bool = True) -> argparse.ArgumentParser:
+    # An option that is not given is not passed on, so each default is stated once, in Python.
+    command = commands.add_parser(name, help=summary, description=summary, argument_default=argparse.SUPPRESS)
+    command.set_defaults(function=function)
+    if reads:
+        _add_layout(command.add_argument_group("reading a file that does not explain itself"))
+    return command
+
+
+def add_push(command: argparse.ArgumentParser) -> None:
+    command.add_argument("--push-to-hub", metavar="REPO", help="also upload it to this repository")
+    command.add_argument("--public", action="store_true", help="make a new repository public")
+
+
+def _add_layout(group: Any) -> None:
+    for role, held in (("text", "texts"), ("aspect", "aspects"), ("polarity", "polarities")):
+        group.add_argument(f"--{role}-column", metavar="NAME", help=f"the column of {held}")
+    group.add_argument("--aspect-columns", metavar="NAME", nargs="+", help="the columns that are each one aspect's")
+    group.add_argument("--sheet", metavar="NAME", help="the workbook's sheet")
+    group.add_argument(
+        "--rename-label", dest="rename_labels", metavar="OLD=NEW", action=Pairs, const=str, help="read OLD as NEW"
+    )
+    group.add_argument("--keep-labels", action="store_true", help="keep labels apart even if they look alike")
