@@ -26,22 +26,6 @@ OUTPUTS = ("probabilities", "aspect_logits", "polarity_logits")
 _FEWEST_QUANTISED_OUTPUTS = 256
 
 
-class Int8Embedding(nn.Module):
-    """Token vectors with a scale for each, which loses far less than one scale for the whole table."""
-
-    codes: Tensor
-    scales: Tensor
-
-    def __init__(self, vectors: Tensor) -> None:
-        super().__init__()
-        scales = vectors.abs().amax(1, keepdim=True).clamp(min=1e-12) / 127
-        self.register_buffer("codes", (vectors / scales).round().to(torch.int8))
-        self.register_buffer("scales", scales)
-
-    def forward(self, input_ids: Tensor) -> Tensor:
-        return nn.functional.embedding(input_ids, self.codes).float() * nn.functional.embedding(input_ids, self.scales)
-
-
 class _Network(nn.Module):
     """All that torch can export: the model, given its features and its forest's votes."""
 
@@ -97,6 +81,8 @@ def write_graph(model: Any, path: Path) -> None:
             quantised,
             ["MatMul"],
             per_channel=True,
+ reduce_range=True,  # or sums overflow on processors without VNNI
+
             weight_type=QuantType.QInt8,
             nodes_to_quantize=_large_products(graph),
         )
@@ -129,8 +115,10 @@ def _large_products(model: onnx.ModelProto) -> list[str]:
 def _quietly() -> Iterator[None]:
     level = logging.root.manager.disable
     logging.disable(logging.WARNING)
+    logging.root.addHandler(silence := logging.NullHandler())  # or the quantiser would install a handler of its own
     try:
         with warnings.catch_warnings(action="ignore"), contextlib.redirect_stdout(io.StringIO()):
             yield
     finally:
         logging.disable(level)
+        logging.root.removeHandler(silence)

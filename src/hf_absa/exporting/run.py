@@ -12,7 +12,8 @@ from hf_absa.data.provenance import SAMPLE_NAME
 from hf_absa.data.tables import Layout
 from hf_absa.errors import AbsaError
 from hf_absa.evaluation.scoring import seen_groups
-from hf_absa.exporting.graph import Int8Embedding, tfidf_of, write_graph
+from hf_absa.exporting.graph import tfidf_of, write_graph
+from hf_absa.exporting.quantisation import PackedEmbedding, scale_rows
 from hf_absa.exporting.runtime import ExportedModel
 from hf_absa.exporting.snippet import SNIPPET
 from hf_absa.inference.analyzer import Analyzer
@@ -25,8 +26,8 @@ from hf_absa.text.vocabulary import main_scripts, prune
 
 logger = logging.getLogger(__name__)
 
-# The most tokens kept, and how many of the commonest are kept whatever their script.
-_VOCABULARY_SIZE, _OTHER_SCRIPTS = 150_000, 60_000
+# Beside all tokens of the model's own scripts, this many of the commonest stay.
+_COMMON_TOKENS = 40_000
 _LEAST_AGREEMENT = 0.97
 _CHECKED_TEXTS = 500
 
@@ -115,8 +116,9 @@ def _shrink(source: Analyzer) -> Any:
     """Cut the model's vocabulary to what its scripts need, in place, and return the new tokenizer."""
     model: Any = source.model
     config = model.config
-    tokenizer, kept = prune(source.tokenizer, config.scripts, _VOCABULARY_SIZE, others=_OTHER_SCRIPTS)
-    model.set_input_embeddings(Int8Embedding(model.get_input_embeddings().weight.detach()[kept]))
+    tokenizer, kept = prune(source.tokenizer, config.scripts, others=_COMMON_TOKENS)
+    model.set_input_embeddings(PackedEmbedding(model.get_input_embeddings().weight.detach()[kept]))
+    scale_rows(model.encoder)
     new_ids = {old: new for new, old in enumerate(kept)}
     for name in ("sentence_end_ids", "frame_ids", "silent_ids", "unknown_ids"):
         setattr(config, name, [new_ids[old] for old in getattr(config, name) if old in new_ids])

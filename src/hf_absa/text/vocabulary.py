@@ -66,7 +66,7 @@ def _word_tokenizer(texts: Sequence[str], cleaning: str) -> PreTrainedTokenizerF
 
 
 def prune(
-    tokenizer: PreTrainedTokenizerFast, scripts: Collection[str], size: int, needed: Iterable[int] = (), others: int = 0
+    tokenizer: PreTrainedTokenizerFast, scripts: Collection[str], size: int | None = None, needed: Iterable[int] = (), others: int = 0
 ) -> tuple[PreTrainedTokenizerFast, list[int]]:
     """Return a smaller tokenizer, and the old id of each of its tokens. BPE cannot be cut, and stays whole.
 
@@ -75,20 +75,24 @@ def prune(
     """
     state = json.loads(tokenizer.backend_tokenizer.to_str())
     kind, vocabulary = state["model"]["type"], state["model"]["vocab"]
-    if kind not in ("WordPiece", "Unigram") or len(vocabulary) <= size:
+    if kind not in ("WordPiece", "Unigram") or len(vocabulary) <= (size or others):
         return tokenizer, list(range(len(tokenizer)))
     # Both kinds list their tokens from the commonest down.
     tokens = sorted(vocabulary, key=vocabulary.get) if kind == "WordPiece" else [token for token, _ in vocabulary]
     kept = {*needed, *(token["id"] for token in state["added_tokens"])}
-    wanted, optional = {None, *scripts}, []
+    wanted, met = {None, *scripts}, Counter[str | None]()
+    optional = []
     for index, token in enumerate(tokens):
         letters = token.removeprefix("##").removeprefix("▁")
         is_ours = wanted.issuperset(map(script_of, letters))
         if index < others or (len(letters) <= 1 and (is_ours or others)):
             kept.add(index)
         elif is_ours and index not in kept:
-            optional.append(index)
-    old_ids = sorted(kept.union(optional[: max(0, size - len(kept))]))
+            # Ranked within its own script, or Latin's many languages would crowd the others out.
+            met[script := script_of(letters[0])] += 1
+            optional.append((met[script], index))
+    room = None if size is None else max(0, size - len(kept))
+    old_ids = sorted(kept.union(index for _, index in sorted(optional)[:room]))
     _renumber(state, tokens, {old: new for new, old in enumerate(old_ids)})
     return wrap(Tokenizer.from_str(json.dumps(state)), **tokenizer.special_tokens_map), old_ids
 
