@@ -7,6 +7,7 @@ _HOME = tempfile.TemporaryDirectory()
 os.environ.update(HF_HUB_OFFLINE="1", HF_HOME=_HOME.name, HF_DATASETS_DISABLE_PROGRESS_BARS="1")
 
 import pytest  # noqa: E402
+import torch  # noqa: E402
 from hypothesis import settings  # noqa: E402
 from toys import save_encoder, toy_rows, write_csv  # noqa: E402
 
@@ -34,17 +35,38 @@ def quick(encoder):
 
 
 @pytest.fixture(scope="session")
-def trained(tmp_path_factory, toy_file, quick):
+def quick_for(quick, encoder):
+    """The same, for each kind of model. The papers' presets take no pretrained vectors."""
+
+    def options(kind, preset="fast"):
+        light = {
+            "stacked-cae": {"pretraining_epochs": 1, "hidden_sizes": (16, 12)},
+            "cnn-attention": {} if preset == "paper" else {"vectors": encoder},
+        }
+        return {"model": kind, "preset": preset, **(quick if kind == "trf-bert" else {"epochs": 1, **light[kind]})}
+
+    return options
+
+
+@pytest.fixture(scope="session")
+def trained(tmp_path_factory, toy_file, quick_for):
     """Return the folder of a model that has learned the toy language; each is trained once."""
 
     @functools.cache
-    def train(model="trf-bert", task="joint"):
+    def train(model, task):
         folder = tmp_path_factory.mktemp("model")
-        options = quick | {"epochs": 12, "patience": 12, "learning_rate": 5e-3, "trees": 20}
-        hf_absa.train(toy_file, folder, model=model, task=task, **options)
+        longer = {"epochs": 12, "patience": 12, "learning_rate": 5e-3, "trees": 20}
+        hf_absa.train(
+            toy_file, folder, task=task, **quick_for(model) | (longer if model == "trf-bert" else {"epochs": 25})
+        )
         return folder
 
-    return train
+    return lambda model="trf-bert", task="joint": train(model, task)
+
+
+@pytest.fixture(params=["trf-bert", "stacked-cae", "cnn-attention"])
+def kind(request):
+    return request.param
 
 
 @pytest.fixture
@@ -61,3 +83,8 @@ def cli(capsys):
 def real_data():
     if not os.environ.get("HF_ABSA_DATA_DIR"):
         pytest.skip("HF_ABSA_DATA_DIR is not set")
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("cuda") and not torch.cuda.is_available():
+        pytest.skip("needs a CUDA GPU")

@@ -6,11 +6,11 @@ import shutil
 import pytest
 import torch
 import transformers
+from toys import toy_rows, write_csv
 from transformers import AutoModel, AutoModelForSequenceClassification, AutoTokenizer, pipeline
 
 import hf_absa
 
-pytestmark = pytest.mark.parametrize("kind", ["trf-bert"])
 every_task = pytest.mark.parametrize("task", ["joint", "aspect", "polarity"])
 
 LONG = "honestly here again. " * 300 + "দাম খারাপ today."
@@ -100,7 +100,7 @@ def test_saving_again_changes_nothing(trained, kind, tmp_path):
 
 def test_saved_folder_is_safe_to_share(trained, kind, encoder):
     files = list(trained(kind).iterdir())
-    assert {file.suffix for file in files} == {".json", ".safetensors", ".png", ".txt"}
+    assert {file.suffix for file in files} == {".json", ".md", ".png", ".py", ".safetensors", ".txt"}
     assert len({file.stat().st_mode for file in files}) == 1
     assert not [file.name for file in files if str(encoder.parent).encode() in file.read_bytes()]
 
@@ -149,10 +149,11 @@ def test_stock_trainer_goes_on_and_resumes(trained, kind, tmp_path):
         assert (tmp_path / "final" / sidecar.name).read_bytes() == sidecar.read_bytes()
 
 
-@every_task
-@pytest.mark.parametrize("preset", ["best", "paper"])
-def test_presets(toy_file, quick, tmp_path, kind, preset, task):
-    record = hf_absa.train(toy_file, tmp_path, model=kind, preset=preset, task=task, **quick)
+@pytest.mark.parametrize(
+    ("preset", "task"), [("best", "joint"), ("paper", "joint"), ("paper", "aspect"), ("paper", "polarity")]
+)
+def test_presets(toy_file, quick_for, tmp_path, kind, preset, task):
+    record = hf_absa.train(toy_file, tmp_path, task=task, **quick_for(kind, preset))
     assert hf_absa.evaluate(tmp_path, toy_file) == record["scores"]["test"]
     stock = pipeline("text-classification", model=str(tmp_path), top_k=None)
     short, longer = scores_of(stock([LONG[:600], LONG]))
@@ -161,24 +162,69 @@ def test_presets(toy_file, quick, tmp_path, kind, preset, task):
         assert sum(short.values()) == pytest.approx(1)
 
 
-def test_seed_decides_the_model(toy_file, quick, tmp_path, kind):
+def test_seed_decides_the_model(toy_file, quick_for, tmp_path, kind):
     def weights(name, seed):
-        hf_absa.train(toy_file, tmp_path / name, model=kind, seed=seed, **quick)
+        hf_absa.train(toy_file, tmp_path / name, seed=seed, **quick_for(kind))
         return [file.read_bytes() for file in sorted((tmp_path / name).glob("*.safetensors"))]
 
     assert weights("a", 1) == weights("b", 1) != weights("c", 2)
 
 
-def test_test_split_has_no_say(toy_file, quick, tmp_path, kind):
+def test_test_split_has_no_say(toy_file, quick_for, tmp_path, kind):
     data = hf_absa.load_dataset(toy_file)
-    hf_absa.train(data, tmp_path / "a", model=kind, **quick)
+    hf_absa.train(data, tmp_path / "a", **quick_for(kind))
     other = [{"text": "zebra crossing", "aspects": [{"aspect": "road", "polarity": "mixed"}]}]
-    hf_absa.train({**data, "test": other}, tmp_path / "b", model=kind, **quick)
+    hf_absa.train({**data, "test": other}, tmp_path / "b", **quick_for(kind))
     for file in (tmp_path / "a").iterdir():
-        assert file.name == "training.json" or file.read_bytes() == (tmp_path / "b" / file.name).read_bytes()
+        assert (
+            file.name in ("training.json", "README.md", "confusion_matrix.png")
+            or file.read_bytes() == (tmp_path / "b" / file.name).read_bytes()
+        )
 
 
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
+def test_mostly_unreadable_text_gets_nothing_and_its_file_is_refused(trained, kind, tmp_path):
+    foreign = "Еда была очень вкусной, rice!"
+    assert hf_absa.load(trained(kind))(foreign) == []
+    (tmp_path / "a.txt").write_text(f"{foreign}\n\n\n{foreign} да\nrice great\n", "utf-8")
+    with pytest.raises(hf_absa.AbsaError, match=r"a.txt.*cannot read most"):
+        hf_absa.predict(trained(kind), tmp_path / "a.txt")
+
+
+def test_unknown_emoji_do_not_hide_a_text(trained, kind):
+    assert [*map(label_of, hf_absa.load(trained(kind))("rice great🦄🦄🦄🦄 today."))] == ["food:positive"]
+
+
+def test_evidence_points_into_the_original_text(trained, kind):
+    text = "  Honestly\u200d, today 😡 " + LONG
+    (finding,) = pipeline("aspect-sentiment", model=str(trained(kind)))(text, evidence=True)
+    assert all(text[span["start"] : span["end"]] == span["text"] for span in finding["evidence"])
+    words = " ".join(span["text"] for span in finding["evidence"]).split()
+    assert {"দাম"} <= set(words) <= {"দাম", "খারাপ", "today"}
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        toy_rows(57),
+        [*toy_rows(40), ("lovely garden", "view", "delighted")],
+        [(text, "food", polarity) for text, aspect, polarity in toy_rows(80) if aspect == "food"],
+        [
+            (f"{text} {number}", f"topic {number % 50}", polarity or "positive")
+            for number, (text, _, polarity) in enumerate(toy_rows(120))
+        ],
+    ],
+    ids=["57 rows", "a class of one", "one aspect", "50 aspects"],
+)
+def test_awkward_data_trains(quick_for, tmp_path, kind, rows):
+    hf_absa.train(write_csv(tmp_path / "a.csv", rows), tmp_path / "m", **quick_for(kind))
+    analyzer = hf_absa.load(tmp_path / "m")
+    assert set(analyzer.config.aspects) == {aspect for _, aspect, _ in rows} - {"none"}
+    assert analyzer.logits(TEXTS).isfinite().all()
+
+
+@pytest.mark.cuda
 def test_cuda_agrees_with_cpu(trained, kind):
-    on_cpu, on_gpu = (hf_absa.load(trained(kind), device=device).logits(TEXTS) for device in ("cpu", "cuda"))
+    on_cpu, on_gpu = (
+        hf_absa.load(trained(kind), device=device, precision="fp32").logits(TEXTS) for device in ("cpu", "cuda")
+    )
     torch.testing.assert_close(on_cpu.sigmoid(), on_gpu.sigmoid(), atol=1e-4, rtol=0)

@@ -1,5 +1,6 @@
 """Run a command: results go to standard output, progress and errors to standard error."""
 
+import gc
 import io
 import logging
 import os
@@ -30,6 +31,7 @@ def _run(options: dict[str, Any]) -> int:
         sys.stdout.reconfigure(encoding="utf-8")  # a redirected stream on Windows cannot hold Bangla
     import hf_absa  # only now, because it imports torch
 
+    gc.freeze()  # or each full collection would walk the libraries' million objects
     function, as_json = options.pop("function"), options.pop("json", False)
     options |= options.pop("set", {})
     try:

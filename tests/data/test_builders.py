@@ -1,6 +1,8 @@
+import csv
 import functools
 import hashlib
 import http.server
+import re
 import runpy
 import threading
 from pathlib import Path
@@ -8,10 +10,13 @@ from pathlib import Path
 import datasets
 import openpyxl
 import pytest
+from sklearn.metrics import cohen_kappa_score
 from toys import toy_rows
 
 from hf_absa import AbsaError, load_dataset
 from hf_absa.data.builders import Restaurant
+from hf_absa.data.hausa import ASPECTS_FILE
+from hf_absa.data.schema import label_names
 from hf_absa.data.sources import Source
 from hf_absa.text.normalization import group_id
 
@@ -64,7 +69,11 @@ def test_altered_local_copy_is_refused(origin, tmp_path, monkeypatch):
 @pytest.mark.usefixtures("real_data")
 @pytest.mark.parametrize(
     ("name", "sizes", "fingerprint"),
-    [("cricket", [1883, 268, 532], "68760d08"), ("restaurant", [1200, 171, 340], "a3759347")],
+    [
+        ("cricket", [1883, 268, 532], "68760d08"),
+        ("restaurant", [1200, 171, 340], "a3759347"),
+        ("hausa", [1858, 263, 531], "f6252074"),
+    ],
 )
 def test_real_data_and_its_parquet_folder(name, sizes, fingerprint, tmp_path, monkeypatch):
     data = load_dataset(name)
@@ -81,3 +90,37 @@ def test_real_data_and_its_parquet_folder(name, sizes, fingerprint, tmp_path, mo
         assert {key: split.to_list() for key, split in opened.items()} == {
             key: split.to_list() for key, split in data.items()
         }
+
+
+@pytest.mark.usefixtures("real_data")
+@pytest.mark.parametrize(
+    ("name", "sizes", "aspects", "polarities"),
+    [
+        ("hausa-polarity", [3133, 445, 894], 0, 3),
+        ("afrisenti-hausa", [13583, 2569, 5303], 0, 3),
+        ("semeval2014", [2732, 302, 800], 5, 4),
+    ],
+)
+def test_yardsticks(name, sizes, aspects, polarities):
+    data = load_dataset(name)
+    assert [len(split) for split in data.values()] == sizes
+    assert [len(label_names(data["train"].to_list(), field)) for field in ("aspect", "polarity")] == [
+        aspects,
+        polarities,
+    ]
+
+
+@pytest.mark.usefixtures("real_data")
+def test_hausa_has_no_html_and_says_who_labelled_it():
+    data = load_dataset("hausa")
+    assert not [text for split in data.values() for text in split["text"] if re.search(r"<br|<a |&#39;|&quot;", text)]
+    assert "model-labelled" in data.provenance.labels
+
+
+def test_stated_agreement_of_the_two_hausa_labellings():
+    with ASPECTS_FILE.open(encoding="utf-8") as file:
+        pairs = [(row["aspect"], row["second_aspect"]) for row in csv.DictReader(file) if row["second_aspect"]]
+    same, kappa = sum(one == other for one, other in pairs), cohen_kappa_score(*zip(*pairs, strict=True))
+    card = (Path(__file__).parents[2] / "dataset_scripts/hausa/card.md").read_text("utf-8")
+    assert f"{same} of {len(pairs)}" in card
+    assert f"kappa {kappa:.2f}" in card

@@ -60,6 +60,8 @@ def test_xlsx_with_a_title_and_a_sheet_of_notes(tmp_path):
         ("a.txt", "id\ttext\n1\tone\n", ["one"]),
         ("a.csv", "text\none, two\n", ["one, two"]),
         ("a.tsv", 'text\tid\n"so" good\t1\n', ['"so" good']),
+        ("a.tsv", 'text\tid\n"so\t1\ngood"\t2\n', ['"so', 'good"']),
+        ("a.csv", 'text,id\n"two\r\nlines",1\n', ["two\r\nlines"]),
         ("a.jsonl", '{"text": "a\u2028b"}\n\n{"text": null}\n', ["a\u2028b", ""]),
     ],
 )

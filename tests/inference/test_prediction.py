@@ -1,7 +1,10 @@
 import csv
 import json
+import tracemalloc
+from datetime import date
 
 import openpyxl
+import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from toys import write_csv
@@ -52,3 +55,54 @@ def test_bad_output_is_refused(predict, name, message):
 def test_header_alone_is_kept(trained, tmp_path):
     hf_absa.predict(trained(), write_csv(tmp_path / "in.csv", [], ["text"]), output=tmp_path / "out.csv")
     assert (tmp_path / "out.csv").read_text("utf-8-sig").startswith("text,predicted_food")
+
+
+def test_parquet_keeps_its_types(trained, tmp_path):
+    table = pa.table(
+        {"n": pa.array([1, None], pa.int8()), "text": ["rice great", None], "day": [date(2024, 1, 2), None]}
+    )
+    pq.write_table(table, tmp_path / "in.parquet")
+    hf_absa.predict(trained(), tmp_path / "in.parquet", output=tmp_path / "out.parquet", evidence=True)
+    assert pq.read_table(tmp_path / "out.parquet").drop_columns("aspects").equals(table)
+
+
+def test_a_column_of_mixed_types_becomes_text_in_parquet(trained, tmp_path):
+    hf_absa.predict(trained(), [{"text": "a", "id": 1}, {"text": "b", "id": "x"}], output=tmp_path / "out.parquet")
+    assert pq.read_table(tmp_path / "out.parquet")["id"].to_pylist() == ["1", "x"]
+
+
+def test_evidence_gets_its_own_columns(trained, tmp_path):
+    hf_absa.predict(trained(), ["bill awful today."], output=tmp_path / "out.csv", evidence=True)
+    (row,) = csv.DictReader((tmp_path / "out.csv").read_text("utf-8-sig").splitlines())
+    assert "bill" in row["evidence_price"]
+    assert not row["evidence_food"]
+
+
+def test_too_long_a_text_is_refused_by_row_before_the_model_loads(tmp_path):
+    with pytest.raises(hf_absa.AbsaError, match=r"in.csv, row 3.*limit is 100,000"):
+        hf_absa.predict("absent", write_csv(tmp_path / "in.csv", [["a"], ["a" * 100_001]], ["text"]))
+
+
+def test_it_streams(trained, tmp_path, monkeypatch):
+    monkeypatch.setattr("hf_absa.inference.prediction._CHUNK_ROWS", 500)
+    analyzer = hf_absa.load(trained("stacked-cae"))
+
+    def peak(rows):
+        source = write_csv(tmp_path / "in.csv", [[number, "rice great"] for number in range(rows)], ["id", "text"])
+        tracemalloc.start()
+        hf_absa.predict(analyzer, source, output=tmp_path / "out.jsonl")
+        _, peak = tracemalloc.get_traced_memory()
+        tracemalloc.stop()
+        ids = [json.loads(line)["id"] for line in (tmp_path / "out.jsonl").read_text().splitlines()]
+        assert ids == list(map(str, range(rows)))
+        return peak
+
+    assert peak(2000) * 1.5 > peak(20_000)
+
+
+def test_a_failure_midway_leaves_the_old_output(trained, tmp_path, monkeypatch):
+    (tmp_path / "out.csv").write_text("mine")
+    monkeypatch.setattr("hf_absa.inference.analyzer.decode", lambda *_: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        hf_absa.predict(trained(), ["rice"], output=tmp_path / "out.csv")
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["mine"]

@@ -3,10 +3,10 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hf_absa.inference.analyzer import pad
 from hf_absa.models.configuration_absa import AbsaConfig
 from hf_absa.models.scores import Scores
 from hf_absa.models.segments import Segments, cut, length_batches, pool
+from hf_absa.text.encoding import Tokens
 
 OPEN, CLOSE, STOP = 1, 2, 3
 
@@ -17,7 +17,7 @@ def config(**changes):
 
 
 def pieces(texts, **changes):
-    segments = cut(*pad([[OPEN, *text, CLOSE] for text in texts]), config(**changes))
+    segments = cut(*Tokens.of([[OPEN, *text, CLOSE] for text in texts]).padded(), config(**changes))
     found = [[] for _ in texts]
     for ids, length, owner in zip(*(part.tolist() for part in segments), strict=True):
         assert (ids[0], ids[length - 1]) == (OPEN, CLOSE)

@@ -13,7 +13,8 @@ import hf_absa
 from hf_absa.models.fusion import Fusion
 from hf_absa.models.scores import Scores
 from hf_absa.training.examples import Encoded
-from hf_absa.training.forest import feature_matrix, fit_forests
+from hf_absa.training.features import feature_matrix
+from hf_absa.training.forest import fit_forests
 from hf_absa.training.settings import TRFBertSettings
 
 
@@ -24,9 +25,9 @@ def test_saved_forest_equals_scikit_learn(trained, toy_file, dtype):
     data = hf_absa.load_dataset(toy_file)
     known, unseen = (Encoded.of(data[name].to_list(), tokenizer, model.config) for name in ("train", "test"))
     tfidf = model.sidecar.tfidf
-    forests = fit_forests(feature_matrix(tfidf, known), known, TRFBertSettings(trees=20))
-    expected = np.stack([forest.predict_proba(feature_matrix(tfidf, unseen)) for forest in forests], 1)
-    np.testing.assert_allclose(model.sidecar.forest(tfidf(*next(unseen.chunks())).to_dense()), expected, atol=1e-6)
+    forests = fit_forests(feature_matrix(tfidf, known.tokens), known, TRFBertSettings(trees=20))
+    expected = np.stack([forest.predict_proba(feature_matrix(tfidf, unseen.tokens)) for forest in forests], 1)
+    np.testing.assert_allclose(model.sidecar.forest(tfidf(*unseen.tokens.padded()).dense()), expected, atol=1e-6)
 
 
 def test_the_forest_has_a_say(trained):
@@ -105,3 +106,16 @@ def test_model_code_stands_alone():
             elif isinstance(node, ast.Import | ast.ImportFrom):
                 package = getattr(node, "module", node.names[0].name).split(".")[0]
                 assert package in {"torch", "transformers", "safetensors", *sys.stdlib_module_names}, file.name
+
+
+def test_byte_level_encoder_does_not_guess_at_a_script_that_it_never_met(toy_file, quick, tmp_path):
+    hf_absa.train(toy_file, tmp_path / "m", **quick | {"encoder": save_encoder(tmp_path / "encoder", "roberta")})
+    analyzer = hf_absa.load(tmp_path / "m")
+    analyzer.config.always_aspect = True
+    assert [bool(found) for found in analyzer(["খাবার ভালো", "Еда вкусная", "rice 😍😍😍"])] == [True, False, True]
+
+
+def test_grid_search_chooses_for_each_forest(toy_file, quick, tmp_path):
+    forests = hf_absa.train(toy_file, tmp_path, grid_search=True, max_depth=1, **quick)["forests"]
+    assert len(forests) == 4
+    assert all(forest["max_depth"] > 1 for forest in forests)

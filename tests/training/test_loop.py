@@ -5,7 +5,8 @@ import torch
 
 from hf_absa import AbsaError
 from hf_absa.precision import fastest_precision
-from hf_absa.training.loop import Stage, create_accelerator, fit
+from hf_absa.training.checkpoints import Checkpoints
+from hf_absa.training.loop import Objective, Stage, create_accelerator, fit
 from hf_absa.training.settings import Settings
 
 
@@ -18,16 +19,23 @@ def run(f1_by_epoch=None, refines=False, precision="fp32", scale=1.0, **changes)
     def validate():
         snapshots.append(module.weight.cpu().clone())
         f1 = f1_by_epoch[len(snapshots) - 1] if f1_by_epoch else len(snapshots)
-        return {"validation_f1": f1, "validation_loss": -f1}
+        return {"validation_f1": f1, "validation_loss": -f1, "f1_error": 0.02}
 
-    def loss(model, rows):
+    def loss(rows):
         batch = inputs[rows].to(module.weight.device)
-        return (model(batch) - batch[:, :1]).square().mean()
+        return (module(batch) - batch[:, :1]).square().mean()
 
     stage = Stage(
-        "line", module, [1] * 21, loss, validate, [{"params": list(module.parameters()), "lr": 0.05}], refines
+        "line",
+        Objective(loss, module),
+        [1] * 21,
+        validate,
+        [{"params": list(module.parameters()), "lr": 0.05}],
+        refines,
     )
-    history = fit(stage, replace(Settings(epochs=3, min_steps=0), **changes), create_accelerator(precision))
+    history = fit(
+        stage, replace(Settings(epochs=3, min_steps=0), **changes), create_accelerator(precision), Checkpoints()
+    )
     return module.weight.detach().cpu(), snapshots, history
 
 
@@ -40,6 +48,10 @@ def test_early_stopping_restores_the_best_epoch():
     weights, snapshots, history = run([0.2, 0.9, 0.5, 0.4, 1.0], epochs=5, patience=2)
     assert [epoch["kept"] for epoch in history] == [False, True, False, False]
     assert weights.equal(snapshots[1])
+
+
+def test_a_later_epoch_within_noise_of_the_best_is_kept():
+    assert [epoch["kept"] for epoch in run([0.9, 0.89, 0.8])[2]] == [False, True, False]
 
 
 def test_a_refinement_that_does_not_help_is_undone():

@@ -1,5 +1,6 @@
 """The `datasets` builders of the published datasets."""
 
+import re
 import tempfile
 from collections.abc import Iterator
 from typing import Any, ClassVar
@@ -31,6 +32,9 @@ class _Builder(datasets.GeneratorBasedBuilder):
     def _rows(self, table: Table) -> list[LabelledRow]:
         return labelled_rows(table)
 
+    def _arrange(self, splits: dict[str, list[Example]]) -> dict[str, list[Example]]:
+        return split_examples(splits[UNSPLIT], BENCHMARK_DEAL) if UNSPLIT in splits else splits
+
     def _info(self) -> datasets.DatasetInfo:
         return datasets.DatasetInfo(description=self.__doc__ or "", features=features())
 
@@ -40,8 +44,7 @@ class _Builder(datasets.GeneratorBasedBuilder):
             # A cached download has no suffix to tell its format by.
             table = read_table(source.fetch(dl_manager), suffix=source.suffix)
             splits[name] = merge_rows(self._rows(table), source.relative_path)
-        if UNSPLIT in splits:
-            splits = split_examples(splits[UNSPLIT], BENCHMARK_DEAL)
+        splits = self._arrange(splits)
         return [datasets.SplitGenerator(name, {"examples": examples}) for name, examples in splits.items()]
 
     def _generate_examples(self, examples: list[Example]) -> Iterator[tuple[int, Example]]:
@@ -99,6 +102,18 @@ class AfriSentiHausa(_Builder):
             ("test", "test", "29b2193808935c459e323b4434f9d1e1968883eed273617f43510b7127a3fa0a"),
         )
     }
+
+    def _arrange(self, splits: dict[str, list[Example]]) -> dict[str, list[Example]]:
+        """Only the test file is stripped of handles, links and emoji, which hides its tweets' twins in the others."""
+
+        def stripped(example: Example) -> str:
+            return "".join(filter(str.isalpha, re.sub(r"@\w+|https?://\S+", "", example["text"]).lower()))
+
+        tested = set(map(stripped, splits["test"]))
+        return {
+            name: [one for one in rows if name == "test" or stripped(one) not in tested]
+            for name, rows in splits.items()
+        }
 
 
 class SemEval2014(_Builder):

@@ -81,8 +81,7 @@ def write_graph(model: Any, path: Path) -> None:
             quantised,
             ["MatMul"],
             per_channel=True,
- reduce_range=True,  # or sums overflow on processors without VNNI
-
+            reduce_range=True,  # or sums overflow on processors without VNNI
             weight_type=QuantType.QInt8,
             nodes_to_quantize=_large_products(graph),
         )

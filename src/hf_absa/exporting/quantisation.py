@@ -15,11 +15,13 @@ class PackedEmbedding(nn.Module):
     codes: Tensor
     scales: Tensor
     centre: Tensor
+    spread: Tensor
 
     def __init__(self, vectors: Tensor) -> None:
         super().__init__()
         self.register_buffer("centre", vectors.mean(0))
-        vectors = vectors - self.centre
+        self.register_buffer("spread", vectors.std(0).clamp(min=1e-12))
+        vectors = (vectors - self.centre).div_(self.spread)
         self.levels = 256 if vectors.numel() <= _MOST_8_BIT_NUMBERS or vectors.shape[1] % 2 else 16
         if self.levels == 256:
             scales = vectors.abs().amax(1, keepdim=True) / 127.5
@@ -37,7 +39,8 @@ class PackedEmbedding(nn.Module):
         if self.levels == 16:
             high = (codes / 16).floor()
             codes = torch.cat([high, codes - 16 * high], -1)
-        return (codes - (self.levels - 1) / 2) * nn.functional.embedding(input_ids, self.scales) + self.centre
+        scaled = (codes - (self.levels - 1) / 2) * nn.functional.embedding(input_ids, self.scales)
+        return scaled * self.spread + self.centre
 
 
 class _RowScaled(nn.Module):

@@ -9,6 +9,9 @@ from hf_absa.models.configuration_absa import AbsaConfig
 from hf_absa.models.modeling_absa import AbsaPreTrainedModel
 from hf_absa.models.scores import Scores
 
+# Its kernel is several times slower than the two that it replaces.
+_SLOW_FUSIONS = ["SkipLayerNormFusion"]
+
 
 class ExportedModel(AbsaPreTrainedModel):
     """It runs on the CPU."""
@@ -22,7 +25,9 @@ class ExportedModel(AbsaPreTrainedModel):
         options.intra_op_num_threads = torch.get_num_threads()
         options.log_severity_level = 3
         try:
-            self.session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+            self.session = onnxruntime.InferenceSession(
+                graph, options, ["CPUExecutionProvider"], disabled_optimizers=_SLOW_FUSIONS
+            )
         except Exception as error:  # its errors share no base class
             raise ValueError(f"its graph is damaged ({first_line(error)[-120:]})") from error
         self.eval()

@@ -33,7 +33,7 @@ class TRFBertConfig(AbsaConfig):
     forest_sha256: str | None = None
     features: Any = None
     linear_share: float = 0.0
-    forest_share: float = 0.6
+    forest_share: float = 0.5
     fusion_input: str = "scores"
     fusion_size: int = 128
     fusion_dropout: float = 0.3

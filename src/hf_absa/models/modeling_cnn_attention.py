@@ -22,7 +22,7 @@ class CNNAttentionModel(AbsaPreTrainedModel):
     """
 
     config: CNNAttentionConfig
-    cpu_token_budget = 32768
+    cpu_token_budget = 8192
 
     def __init__(self, config: CNNAttentionConfig) -> None:
         super().__init__(config)
@@ -44,10 +44,10 @@ class CNNAttentionModel(AbsaPreTrainedModel):
         if self.config.tfidf_weights:
             words = words * self.tfidf.by_position(input_ids, mask)[..., None].to(words.dtype)
         # Convolutions and LSTM look only backwards, so the padding on the right reaches no word.
-        hidden = words.transpose(1, 2)
+        hidden = words
         for convolution in self.convolutions:
-            hidden = convolution(functional.pad(hidden, (self.config.kernel_size - 1, 0))).relu()
-        hidden = self.lstm(hidden.transpose(1, 2))[0][:, None]
+            hidden = _convolve(hidden, convolution).relu_()  # type: ignore[arg-type]
+        hidden = self.lstm(hidden)[0][:, None]
         attended = functional.scaled_dot_product_attention(hidden, hidden, hidden, mask[:, None, None], scale=1.0)
         views = self.dense(attended.masked_fill(~mask[:, None, :, None], -torch.inf).amax(2)).relu()
         if self.attention is not None:
@@ -75,3 +75,12 @@ class CNNAttentionModel(AbsaPreTrainedModel):
                 initialization.uniform_(parameter, -0.05, 0.05)
             elif "weight" in name:
                 initialization.xavier_uniform_(parameter)
+
+
+def _convolve(tokens: Tensor, convolution: nn.Conv1d) -> Tensor:
+    """A causal convolution as matrix products, which spares the transposing and padding that cost more than it."""
+    *earlier, current = convolution.weight.unbind(2)
+    summed = functional.linear(tokens, current, convolution.bias)
+    for distance, weight in enumerate(reversed(earlier), 1):
+        summed = summed + functional.pad(functional.linear(tokens, weight), (0, 0, distance, 0))[:, : tokens.shape[1]]
+    return summed

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, repeat
 from typing import Any
 
 import numpy as np
@@ -13,6 +13,7 @@ from torch import Tensor
 from hf_absa.errors import AbsaError
 
 _FEWEST_TEXTS_BY_WORD = 200
+_MARK, _RUN_WORDS = "^", 128
 
 
 @dataclass(frozen=True)
@@ -57,9 +58,11 @@ def encode(tokenizer: Any, texts: Sequence[str]) -> Tokens:
 
     # WordPiece reads each word alone, so a repeated word is read once.
     words = " ".join(texts).split(" ")
-    numbers = {word: number for number, word in enumerate(dict.fromkeys(words), 2)}
+    distinct = list(dict.fromkeys(words))
+    numbers = dict(zip(distinct, range(2, len(distinct) + 2), strict=True))
     opening, closing = backend.encode("").ids
-    table = Tokens.of([[opening], [closing], *_ids(backend, list(numbers), framed=False)])
+    read = _encode_words(backend, distinct)
+    table = Tokens(np.r_[opening, closing, read.ids], np.r_[0, 1, read.starts + 2], np.r_[1, 1, read.lengths])
     counts = np.fromiter((text.count(" ") + 1 for text in texts), np.int64, len(texts))
     ends = (counts + 2).cumsum()
     sequence = np.zeros(ends[-1], np.int64)
@@ -69,6 +72,21 @@ def encode(tokenizer: Any, texts: Sequence[str]) -> Tokens:
     pieces = table.select(sequence)
     lengths = np.add.reduceat(pieces.lengths, ends - counts - 2)
     return Tokens(pieces.flat(), lengths.cumsum() - lengths, lengths)
+
+
+def _encode_words(backend: Any, words: list[str]) -> Tokens:
+    """The tokenizer's cost is mostly per call, so it gets long runs of words with a mark after each."""
+    runs = [f" {_MARK} ".join([*words[start : start + _RUN_WORDS], ""]) for start in range(0, len(words), _RUN_WORDS)]
+    ids = Tokens.of(_ids(backend, runs, framed=False)).ids
+    marks = np.flatnonzero(ids == backend.token_to_id(_MARK))
+    last_marks = np.fromiter(map(str.count, words, repeat(_MARK)), np.int64, len(words)).cumsum() + np.arange(
+        len(words)
+    )
+    if len(marks) != last_marks[-1] + 1:  # the mark is no token of its own here
+        return Tokens.of(_ids(backend, words, framed=False))
+    ends = marks[last_marks]
+    starts = np.r_[0, ends[:-1] + 1]
+    return Tokens(ids, starts, ends - starts)
 
 
 def _ids(backend: Any, texts: list[str], framed: bool) -> list[list[int]]:

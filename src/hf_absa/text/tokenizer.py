@@ -31,7 +31,8 @@ def common_steps(vocabulary: Iterable[str] | None = None) -> list[Any]:
     steps.append(normalizers.NFC())
     if vocabulary is not None:
         known = sorted(token for token in vocabulary if len(token) == 1 and unicodedata.category(token) == "So")
-        steps.append(normalizers.Replace(Regex(f"[{_SYMBOL}&&[^a{''.join(known)}]]"), " "))
+        escaped = "".join(rf"\x{{{ord(symbol):X}}}" for symbol in known)
+        steps.append(normalizers.Replace(Regex(f"[{_SYMBOL}&&[^a{escaped}]]"), " "))
     # An emoji typed against a word would make the whole word unknown.
     steps.append(normalizers.Replace(Regex(r"\s{2,}|[^\S ]|(?<=\S)(?=\p{So})|(?<=\p{So})(?=\S)"), " "))
     return [*steps, normalizers.Strip()]

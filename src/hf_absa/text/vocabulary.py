@@ -66,7 +66,11 @@ def _word_tokenizer(texts: Sequence[str], cleaning: str) -> PreTrainedTokenizerF
 
 
 def prune(
-    tokenizer: PreTrainedTokenizerFast, scripts: Collection[str], size: int | None = None, needed: Iterable[int] = (), others: int = 0
+    tokenizer: PreTrainedTokenizerFast,
+    scripts: Collection[str],
+    size: int | None = None,
+    needed: Iterable[int] = (),
+    others: int = 0,
 ) -> tuple[PreTrainedTokenizerFast, list[int]]:
     """Return a smaller tokenizer, and the old id of each of its tokens. BPE cannot be cut, and stays whole.
 

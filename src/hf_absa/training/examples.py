@@ -16,7 +16,6 @@ from hf_absa.models.configuration_absa import AbsaConfig
 from hf_absa.models.modeling_absa import AbsaPreTrainedModel, SegmentScorer
 from hf_absa.models.scores import Scores, compute_loss, concatenate, to_logits
 from hf_absa.text.encoding import Tokens, encode
-from hf_absa.text.tokenizer import SENTENCE_ENDS
 from hf_absa.training.settings import Settings
 
 _CHUNK = 256
@@ -86,24 +85,6 @@ class Encoded:
         rows, labels = self.targets.nonzero(as_tuple=True)
         targets = torch.nn.functional.one_hot(labels, self.targets.shape[1]).float()
         return replace(self.select(rows.tolist()), targets=targets)
-
-    def with_joined(self, share: float, tokenizer: Any, seed: int) -> "Encoded":
-        """Add texts made of two with different aspects and polarities, which real data has too few of."""
-        pairs = self.targets.view(-1, *self.config.grid).round()
-        generator = torch.Generator().manual_seed(seed)
-        first, second = torch.randint(len(pairs), (2, 40 * len(pairs)), generator=generator)
-        lengths = torch.from_numpy(self.tokens.lengths)
-        fits = lengths[first] + lengths[second] - 2 <= self.config.whole_length
-        for side in (pairs.amax(2), pairs.amax(1)) if self.config.polarities else (pairs.amax(2),):
-            fits &= (side[first] * side[second]).sum(1) == 0
-        first, second = (rows[fits][: int(share * len(pairs))] for rows in (first, second))
-        texts = [example["text"] for example in self.examples]
-        joined = [
-            Example(text=f"{texts[one].rstrip(SENTENCE_ENDS + ' ')}, {texts[other]}", aspects=[])
-            for one, other in zip(first.tolist(), second.tolist(), strict=True)
-        ]
-        targets = torch.cat([self.targets, (self.targets[first] + self.targets[second]).clamp(max=1)])
-        return replace(Encoded.of([*self.examples, *joined], tokenizer, self.config), targets=targets)
 
     @torch.no_grad()
     def scores(self, model: AbsaPreTrainedModel, scorer: SegmentScorer) -> Scores:

@@ -85,8 +85,6 @@ class Job(Generic[AnySettings]):
             known = taught(known, self.unlabelled, self.teacher, tokenizer)
         elif self.settings.single_aspect and model.config.single_label:
             known = known.one_for_each_label()
-        if self.settings.joined_share and not model.config.single_label:
-            known = known.with_joined(self.settings.joined_share, tokenizer, self.settings.seed)
 
         def loss(rows: list[int]) -> Tensor:
             scores = model.score_texts(*known.tokens.select(rows).padded(model.device), scorer)

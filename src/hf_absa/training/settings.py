@@ -23,7 +23,7 @@ _CHOICES = {
     "activation": ("relu", "sigmoid"),
     "pretraining": ("stacked", "end-to-end", "none"),
 }
-_SHARES = ("input_dropout", "head_dropout", "linear_share", "joined_share")
+_SHARES = ("input_dropout", "head_dropout", "linear_share")
 _MAY_BE_ZERO = (
     *_SHARES,
     *("seed", "min_steps", "weight_decay", "trained_layers", "ngram_sizes", "norm_power"),
@@ -49,7 +49,6 @@ class Settings:
     weight_decay: float = 0.01
     schedule: str = "linear"
     precision: str = "auto"
-    joined_share: float = 0.0
     ngram_sizes: tuple[int, ...] = (2, 3, 4, 5)
     max_features: int = 30_000
     min_texts: int = 2

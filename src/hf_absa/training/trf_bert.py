@@ -28,7 +28,7 @@ _FUSION_RATE = 1e-3
 # With fewer held-out texts, a gain could not be told from luck, and the average stands.
 _FEWEST_FOR_FUSION = 90
 # How far the average's weights are expected to lie from their start.
-_WEIGHT_SPREAD = 0.1
+_WEIGHT_SPREAD = 0.2
 
 
 def train_trf_bert(job: Job[TRFBertSettings]) -> Analyzer:

@@ -1,0 +1,133 @@
+import json
+
+import pytest
+from toys import toy_rows, write_csv
+
+import hf_absa
+from hf_absa.benchmarking import run, trial
+from hf_absa.benchmarking.experiment import BUILT_IN, Experiment, read_experiment
+from hf_absa.benchmarking.folds import make_folds
+from hf_absa.benchmarking.statistics import interval, resampled, summarise
+from hf_absa.data.loading import load_splits
+from hf_absa.text.normalization import group_id
+
+SMALL = {"models": ["stacked-cae"], "folds": 2, "settings": {"epochs": 1, "pretraining": "none"}}
+
+
+def groups(examples):
+    return {group_id(example["text"]) for example in examples}
+
+
+def test_folds_test_each_text_once_and_never_train_on_it(tmp_path):
+    rows = toy_rows(100)
+    splits = load_splits(
+        write_csv(tmp_path / "a.csv", rows + [(text.upper(), *rest) for text, *rest in rows]), None, {}
+    )
+    folds = make_folds(splits, Experiment((), folds=5))
+    assert sorted(one["text"] for fold in folds for one in fold["test"]) == sorted(
+        one["text"] for split in splits.values() for one in split
+    )
+    assert all(sum(len(groups(part)) for part in fold.values()) == 100 for fold in folds)
+    leaky = make_folds(splits, Experiment((), folds=5, random_rows=True))
+    assert groups(leaky[0]["train"]) & groups(leaky[0]["test"])
+    assert len(groups(make_folds(splits, Experiment((), folds=1, test_share=0.3))[0]["test"])) == pytest.approx(
+        30, abs=3
+    )
+
+
+def test_command_writes_its_three_files(cli, toy_file, tmp_path):
+    models = ["svm", "naive-bayes", "k-nn", "random-forest", "logistic-regression", "majority"]
+    status, table, _ = cli("benchmark", toy_file, "--output", tmp_path, "--folds", 2, "--model", *models)
+    assert (status, table.strip()) == (0, (tmp_path / "results.md").read_text("utf-8").strip())
+    assert (tmp_path / "results.png").read_bytes().startswith(b"\x89PNG")
+    runs = json.loads((tmp_path / "results.json").read_text("utf-8"))["datasets"]["toy.csv"]["runs"]
+    assert list(runs) == ["baseline", *models]
+    assert runs["baseline"]["scores"]["aspect_f1_micro"] > 0.95
+    assert runs["baseline"]["against_baseline"]["pair_f1_micro"]["interval"] == [0, 0]
+    assert runs["majority"]["against_baseline"]["pair_f1_micro"]["interval"][1] < -0.3
+
+
+def test_it_goes_on_after_an_interruption(toy_file, tmp_path, monkeypatch):
+    done = []
+
+    def stop_once(*arguments):
+        done.append(arguments[1].name)
+        if len(done) == 4:
+            raise KeyboardInterrupt
+        return trial.run_trial(*arguments)
+
+    monkeypatch.setattr(run, "run_trial", stop_once)
+    with pytest.raises(KeyboardInterrupt):
+        hf_absa.benchmark(toy_file, output=tmp_path, **SMALL)
+    hf_absa.benchmark(toy_file, output=tmp_path, **SMALL)
+    assert done == ["baseline"] * 2 + ["stacked-cae"] * 3
+    hf_absa.benchmark(toy_file, output=tmp_path, **SMALL | {"settings": {"epochs": 2, "pretraining": "none"}})
+    assert len(done) == 7, "other settings must not get the old folds' answers"
+
+
+def test_grid_search_never_sees_the_test_texts(toy_file, tmp_path, monkeypatch):
+    seen, fit = [], trial._fit
+    monkeypatch.setattr(trial, "_fit", lambda run, settings, fold: seen.append(fold) or fit(run, settings, fold))
+    options = SMALL | {"folds": 1, "grid": {"learning_rate": [1e-9, 0.03]}, "grid_folds": 2, "settings": {"epochs": 10}}
+    results = hf_absa.benchmark(toy_file, output=tmp_path, **options)
+    assert results["datasets"]["toy.csv"]["runs"]["stacked-cae"]["chosen"] == [{"learning_rate": 0.03}]
+    _, *inner, final = seen
+    assert len(inner) == 4
+    assert not groups(final["test"]) & groups(one for fold in inner for part in fold.values() for one in part)
+
+
+def test_variants_reuse_one_encoder(toy_file, encoder, tmp_path):
+    (tmp_path / "e.toml").write_text(f"""
+folds = 1
+[[run]]
+model = "trf-bert"
+set = {{ encoder = "{encoder}", epochs = 1, trees = 5 }}
+variants = [
+  {{ name = "again", partner = "own" }},
+  {{ name = "encoder" }},
+  {{ name = "ids", partner = "random-forest", features = "token-ids" }},
+  {{ name = "vectors", partner = "svm", features = "word-vectors", encoder = false }},
+]
+""")
+    runs = hf_absa.benchmark(toy_file, output=tmp_path / "out", experiment=tmp_path / "e.toml")["datasets"]["toy.csv"][
+        "runs"
+    ]
+    pair = {name: one["scores"]["pair_f1_micro"] for name, one in runs.items()}
+    assert pair["again"] == pair["trf-bert"] > pair["encoder"]
+    assert len(pair) == 6
+
+
+def test_statistics_by_hand():
+    truth = [
+        {"text": f"t{n}", "aspects": [{"aspect": "a", "polarity": "good" if n % 4 else "bad"}]} for n in range(400)
+    ]
+    findings = [[{"aspect": "a", "polarity": "good", "score": 0.95}]] * 400
+    answers = {"findings": findings, "polarities": findings}
+    assert summarise(answers, truth, None)["calibration_error"] == pytest.approx(0.2)
+    assert summarise(answers, truth, "bad")["polarity_accuracy"] == 1
+    samples = resampled(answers, truth, None, ["pair_f1_micro", "polarity_f1_macro"])
+    # 0.75 plus or minus 1.96 binomial standard errors.
+    assert interval(samples["pair_f1_micro"]) == pytest.approx([0.708, 0.792], abs=0.006)
+    assert samples["polarity_f1_macro"].mean() == pytest.approx(3 / 7, abs=0.002)
+
+
+@pytest.mark.parametrize("name", sorted(file.stem for file in BUILT_IN.glob("*.toml")))
+def test_built_in_experiments_are_valid(name):
+    experiment = read_experiment(name)
+    assert experiment.runs
+    assert experiment.data
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("folds = ", "Invalid value"),
+        ("fold = 3", "'fold'"),
+        ('[[run]]\nmodel = "bert"', "model must be one of"),
+        ('[[run]]\nmodel = "stacked-cae"\nset = {trees = 1}', "No setting is called trees"),
+    ],
+)
+def test_bad_experiment_names_file_and_cause(tmp_path, content, message):
+    (tmp_path / "e.toml").write_text(content)
+    with pytest.raises(hf_absa.AbsaError, match=f"e.toml.*{message}"):
+        read_experiment(tmp_path / "e.toml")

@@ -1,0 +1,113 @@
+import json
+import shutil
+import subprocess
+import sys
+
+import pytest
+import torch
+from toys import save_encoder, toy_rows
+
+import hf_absa
+from hf_absa.exporting import quantisation, run
+from hf_absa.exporting.snippet import SNIPPET
+
+TEXTS = [*(text for text, *_ in toy_rows(40, seed=3)), "", "rice", "honestly here again. " * 50 + "দাম খারাপ today."]
+
+
+@pytest.fixture(scope="module")
+def exported(trained, toy_file, tmp_path_factory):
+    folders = {}
+
+    def export(kind="trf-bert"):
+        if kind not in folders:
+            folders[kind] = hf_absa.export(trained(kind), tmp_path_factory.mktemp("export"), check_on=toy_file)
+        return folders[kind]
+
+    return export
+
+
+def test_export_gives_the_models_scores(trained, exported, toy_file, kind):
+    source, copy = (hf_absa.load(folder, precision="fp32") for folder in (trained(kind), exported(kind)))
+    torch.testing.assert_close(copy.logits(TEXTS).sigmoid(), source.logits(TEXTS).sigmoid(), atol=0.01, rtol=0)
+    assert hf_absa.evaluate(exported(kind), toy_file) == hf_absa.evaluate(trained(kind), toy_file)
+
+
+def test_the_folder_is_one_graph_with_no_local_path(exported):
+    files = {file.name: file.read_bytes() for file in exported().iterdir()}
+    assert {"model.onnx", "tokenizer.json", "README.md"} <= set(files)
+    assert not [name for name in files if name.endswith((".py", ".safetensors"))]
+    assert not [name for name, content in files.items() if b"site-packages" in content or b"/src/" in content]
+
+
+def test_snippet_runs_without_torch(exported):
+    code = f"import sys; sys.modules.update(torch=None, transformers=None); MODEL = {str(exported())!r}\n{SNIPPET}"
+    code = code.replace("The food was great.", "rice great today.")
+    label, score = subprocess.run(
+        [sys.executable, "-c", code], capture_output=True, text=True, check=True
+    ).stdout.split()
+    assert (label, float(score)) == (
+        "food:positive",
+        pytest.approx(hf_absa.load(exported())("rice great today.")[0]["score"], abs=1e-4),
+    )
+
+
+def test_predict_and_report_take_it(exported, tmp_path):
+    (record,) = hf_absa.predict(exported(), ["bill awful today."], evidence=True)
+    assert "bill" in record["aspects"][0]["evidence"][0]["text"]
+    assert "price" in hf_absa.report(exported(), TEXTS, output=tmp_path / "r.html").read_text("utf-8")
+
+
+def test_int8_products_and_a_pruned_vocabulary(quick, tmp_path, monkeypatch):
+    monkeypatch.setattr(run, "_COMMON_TOKENS", 5)
+    monkeypatch.setattr("hf_absa.exporting.graph._FEWEST_QUANTISED_OUTPUTS", 32)
+    rows = [{"text": t, "aspect": a, "polarity": p} for t, a, p in toy_rows(600) if t.isascii()]
+    hf_absa.train(rows, tmp_path / "m", **quick | {"encoder": save_encoder(tmp_path / "encoder")})
+    texts = [row["text"] for row in rows]
+    source, copy = (
+        hf_absa.load(tmp_path / "m", precision="fp32"),
+        hf_absa.load(hf_absa.export(tmp_path / "m", tmp_path / "x", check_on=texts)),
+    )
+    assert b"MatMulInteger" in (tmp_path / "x/model.onnx").read_bytes()
+    assert len(copy.tokenizer) < len(source.tokenizer)
+    torch.testing.assert_close(copy.logits(texts).sigmoid(), source.logits(texts).sigmoid(), atol=0.02, rtol=0)
+
+
+@pytest.mark.parametrize(("limit", "error"), [(10**9, 0.01), (0, 0.13)])
+def test_packed_vectors_stay_close(monkeypatch, limit, error):
+    monkeypatch.setattr(quantisation, "_MOST_8_BIT_NUMBERS", limit)
+    vectors = torch.randn(50, 64, generator=torch.Generator().manual_seed(0)) + 3
+    packed = quantisation.PackedEmbedding(vectors)
+    assert packed.codes.numel() == (vectors.numel() if limit else vectors.numel() // 2)
+    assert (packed(torch.arange(50)) - vectors).std() < error
+
+
+def test_a_bad_result_is_refused(trained, toy_file, tmp_path, monkeypatch):
+    write_graph = run.write_graph
+
+    def write_wrongly(model, path):
+        model.head.aspect.weight.data.neg_()
+        write_graph(model, path)
+
+    monkeypatch.setattr(run, "write_graph", write_wrongly)
+    with pytest.raises(hf_absa.AbsaError, match="agrees with"):
+        hf_absa.export(trained("stacked-cae"), tmp_path / "x")
+    assert not list(tmp_path.iterdir())
+
+
+def test_what_cannot_be_exported_says_why(exported, trained, toy_file, quick_for, tmp_path):
+    hf_absa.train(toy_file, tmp_path / "paper", **quick_for("stacked-cae", "paper"))
+    for model, output, message in (
+        (tmp_path / "paper", tmp_path / "x", "character n-grams"),
+        (exported(), tmp_path / "x", "an export already"),
+        (trained(), trained(), "not an empty folder"),
+    ):
+        with pytest.raises(hf_absa.AbsaError, match=message):
+            hf_absa.export(model, output, overwrite=True)
+
+
+def test_damaged_graph_is_an_error(exported, tmp_path):
+    folder = shutil.copytree(exported(), tmp_path / "x")
+    assert json.loads((folder / "training.json").read_text("utf-8"))["export"]["agreement"] > 0.99
+    (folder / "model.onnx").write_bytes(b"half")
+    with pytest.raises(hf_absa.AbsaError, match="graph is damaged"):
+        hf_absa.load(folder)
