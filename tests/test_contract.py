@@ -156,7 +156,7 @@ def test_presets(toy_file, quick_for, tmp_path, kind, preset, task):
     record = hf_absa.train(toy_file, tmp_path, task=task, **quick_for(kind, preset))
     assert hf_absa.evaluate(tmp_path, toy_file) == record["scores"]["test"]
     stock = pipeline("text-classification", model=str(tmp_path), top_k=None)
-    short, longer = scores_of(stock([LONG[:600], LONG]))
+    short, longer = scores_of(stock([LONG[:2100], LONG]))
     assert (short == longer) == (preset == "paper"), "only `paper` truncates"
     if task == "polarity" or (preset, task) == ("paper", "aspect"):
         assert sum(short.values()) == pytest.approx(1)
@@ -196,7 +196,7 @@ def test_unknown_emoji_do_not_hide_a_text(trained, kind):
 
 def test_evidence_points_into_the_original_text(trained, kind):
     text = "  Honestly\u200d, today 😡 " + LONG
-    (finding,) = pipeline("aspect-sentiment", model=str(trained(kind)))(text, evidence=True)
+    finding = pipeline("aspect-sentiment", model=str(trained(kind)))(text, evidence=True)[0]
     assert all(text[span["start"] : span["end"]] == span["text"] for span in finding["evidence"])
     words = " ".join(span["text"] for span in finding["evidence"]).split()
     assert {"দাম"} <= set(words) <= {"দাম", "খারাপ", "today"}

@@ -74,7 +74,8 @@ def test_the_wheel_trains_predicts_and_reports(tmp_path):
 import hf_absa
 from hf_absa_cli.main import main
 assert "site" in hf_absa.__file__.split("/")[-3]
-for command in ("train sample --model stacked-cae --epochs 1 --output m", "predict m --text abinci", "report m sample --output r.html"):
+train = "train sample --model stacked-cae --epochs 1 --output m"
+for command in (train, "predict m --text abinci", "report m sample --output r.html"):
     assert main(command.split()) == 0
 """
     environment = os.environ | {"PYTHONPATH": str(tmp_path / "site")}

@@ -6,7 +6,7 @@ import string
 
 import torch
 import transformers
-from tokenizers import Tokenizer, models, pre_tokenizers, processors
+from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors
 
 NOUNS = {"food": ["rice", "খাবার", "abinci"], "price": ["bill", "দাম", "farashi"], "service": ["staff", "ওয়েটার"]}
 VERDICTS = {"positive": ["great", "ভালো", "kyau"], "negative": ["awful", "খারাপ", "muni"]}
@@ -45,6 +45,7 @@ def byte_tokenizer():
     tokens = ["<s>", "<pad>", "</s>", "<unk>", *sorted(pre_tokenizers.ByteLevel.alphabet())]
     backend = Tokenizer(models.BPE({token: index for index, token in enumerate(tokens)}, []))
     backend.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
+    backend.decoder = decoders.ByteLevel()
     backend.post_processor = processors.RobertaProcessing(("</s>", 2), ("<s>", 0))
     return transformers.PreTrainedTokenizerFast(
         tokenizer_object=backend, bos_token="<s>", eos_token="</s>", pad_token="<pad>", unk_token="<unk>"

@@ -1,7 +1,9 @@
 """Running as one of several processes under `accelerate launch`."""
 
+import atexit
 import os
 from datetime import timedelta
+from functools import cache
 from typing import Any
 
 import torch
@@ -15,6 +17,7 @@ from hf_absa.errors import AbsaError
 _PATIENCE = timedelta(hours=3)
 
 
+@cache
 def join_group() -> PartialState | None:
     """Return the group of processes, or None if this one was launched alone."""
     launched = int(os.environ.get("WORLD_SIZE", 1))
@@ -26,6 +29,7 @@ def join_group() -> PartialState | None:
             f"{launched} processes were launched, but each thinks it is alone, so they would all do the same work "
             "and write the same files. On a machine with no GPU, set ACCELERATE_USE_CPU=true."
         )
+    atexit.register(state.destroy_process_group)  # or its threads may abort the process as it exits
     return state
 
 

@@ -16,7 +16,8 @@ ROWS = [
     for text, found in EXPECTED.items()
     for aspect, value in (found or {"none": None}).items()
 ]
-XML_2014 = """<sentences><sentence id="1"><text>nan</text><aspectCategories><aspectCategory category="food" polarity="positive"/>
+XML_2014 = """<sentences><sentence id="1"><text>nan</text><aspectCategories>
+<aspectCategory category="food" polarity="positive"/>
 <aspectCategory category="price" polarity="negative"/></aspectCategories></sentence><sentence><text>007</text>
 <aspectCategories><aspectCategory category="FOOD" polarity="negative"/></aspectCategories></sentence>
 <sentence><text>NA</text></sentence></sentences>"""
@@ -50,7 +51,8 @@ def file(tmp_path, content, name="a.csv"):
         ("a.csv", WIDE),
         (
             "a.csv",
-            'text,aspect,polarity\nnan,"food, price","positive, negetive"\ntext,aspect,polarity\n007,food,negative\nNA,food,none\n',
+            'text,aspect,polarity\nnan,"food, price","positive, negetive"\n'
+            "text,aspect,polarity\n007,food,negative\nNA,food,none\n",
         ),
     ],
 )

@@ -113,7 +113,7 @@ def test_a_stock_folder_replaces_the_earlier_model_and_its_card(hub, folder, tmp
     stock = tmp_path / "stock"
     AutoModel.from_pretrained(folder).save_pretrained(stock, max_shard_size="100KB")
     AutoTokenizer.from_pretrained(folder).save_pretrained(stock)
-    shards = {file.name for file in stock.glob("model*")}
+    shards = {file.name for file in stock.glob("model*safetensors*")}
 
     push(stock, NAME)
 

@@ -1,21 +1,25 @@
 import ast
 import shutil
 import sys
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
 import pytest
 import torch
-from toys import save_encoder, toy_rows, write_csv
+from toys import save_encoder, toy_rows, wordpiece_tokenizer, write_csv
 from transformers import AutoConfig, AutoModel, AutoTokenizer, pipeline
 
 import hf_absa
-from hf_absa.models.fusion import Fusion
 from hf_absa.models.scores import Scores
+from hf_absa.text.tokenizer import adapt_tokenizer
 from hf_absa.training.examples import Encoded
 from hf_absa.training.features import feature_matrix
 from hf_absa.training.forest import fit_forests
+from hf_absa.training.job import Job
+from hf_absa.training.loop import create_accelerator
 from hf_absa.training.settings import TRFBertSettings
+from hf_absa.training.trf_bert import fit_fusion
 
 
 @pytest.mark.parametrize("dtype", [torch.float32, torch.float16, torch.bfloat16])
@@ -78,11 +82,27 @@ def test_fusion_learns_only_from_held_out_texts(quick, tmp_path, monkeypatch):
     data = hf_absa.load_dataset(write_csv(tmp_path / "big.csv", toy_rows(1000)))
     history = hf_absa.train(data, tmp_path / "m", **quick)["history"]["fusion"]
     assert {example["text"] for example in scored} == set(data["validation"]["text"])
-    kept = next(epoch for epoch in history if epoch["kept"])
-    assert kept["validation_loss"] < history[0]["validation_loss"]
-    fusion = AutoModel.from_pretrained(tmp_path / "m").fusion
-    assert isinstance(fusion, Fusion)
-    assert fusion.output.weight.any()
+    assert history[0]["epoch"] == 0
+    assert AutoModel.from_pretrained(tmp_path / "m").fusion.weight_shift.any()
+
+
+def test_fusion_finds_the_part_to_trust_and_corrects_a_bias():
+    torch.manual_seed(0)
+    config = hf_absa.TRFBertConfig(task="aspect", aspects=["a", "b"])
+    present = torch.rand(600, 2) < torch.tensor([0.9, 0.1])
+    examples = [
+        {"text": "", "aspects": [{"aspect": name, "polarity": None} for name in compress("ab", row)]} for row in present
+    ]
+    held_out = Encoded.of(examples, adapt_tokenizer(wordpiece_tokenizer()), config)
+    encoder, forest = (
+        Scores(signal * (2 * present - 1) + torch.randn(600, 2), torch.zeros(600, 2, 1)) for signal in (0.7, 0)
+    )
+    job = Job([], examples, TRFBertSettings(), create_accelerator("fp32"))
+    fusion = fit_fusion(job, config, [encoder, forest], held_out)
+    assert fusion.weight_shift[0, 0] > 0.3
+    assert fusion.weight_shift[0, 1] < -0.3
+    history = job.details["history"]["fusion"]
+    assert next(epoch for epoch in history if epoch["kept"])["validation_loss"] < 0.9 * history[0]["validation_loss"]
 
 
 @pytest.mark.parametrize("family", ["bert", "roberta", "xlm-roberta", "distilbert", "electra"])

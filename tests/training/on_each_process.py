@@ -28,7 +28,7 @@ def gradient():
 
 def main(data, runs):
     seen, models, fit_model = {"gradient": gradient()}, [], run.fit_model
-    run.fit_model = lambda job: models.append(fit_model(job)) or models[-1]
+    run.fit_model = lambda *job: models.append(fit_model(*job)) or models[-1]
     for name, options in json.loads(runs).items():
         record = hf_absa.train(data, name, **options)
         model = models[-1].model

@@ -33,7 +33,11 @@ def launch(config, *arguments, cwd, port=None, **environment):
 
 
 def finish(process):
-    out, errors = process.communicate(timeout=300)
+    try:
+        out, errors = process.communicate(timeout=180)
+    except subprocess.TimeoutExpired:
+        process.terminate()
+        out, errors = process.communicate()
     assert process.returncode == 0, errors[-3000:]
     return out
 
@@ -104,7 +108,7 @@ def test_copies_that_are_no_group_are_an_error(toy_file, tmp_path):
     process = launch(
         "many_gpus", "-m", "hf_absa", "train", toy_file, "--output", "m", cwd=tmp_path, ACCELERATE_USE_CPU="false"
     )
-    assert "each thinks it is alone" in process.communicate(timeout=300)[1]
+    assert "each thinks it is alone" in process.communicate(timeout=180)[1]
     assert process.returncode
     assert not list(tmp_path.iterdir())
 

@@ -21,8 +21,9 @@ _PLAIN_LETTERS = str.maketrans("ɓɗƙƴ", "bdky")
 _SMALL_VOCABULARY = 30_000
 # Emoji and the like, with their skin tones and variation marks.
 _SYMBOL = r"\p{So}\x{1F3FB}-\x{1F3FF}\x{FE0F}"
-# In byte-level BPE: the bytes that open a letter outside ASCII.
-_LETTER_BYTES = tuple(map(chr, [*range(0xC3, 0xE2), *range(0xE3, 0xEE)]))
+# In byte-level BPE: the bytes that open a character outside ASCII, and those that open a letter.
+_OPENING_BYTES = set(map(chr, range(0xC2, 0xF5)))
+_LETTER_BYTES = set(map(chr, [*range(0xC3, 0xE2), *range(0xE3, 0xEE)]))
 
 
 def common_steps(vocabulary: Iterable[str] | None = None) -> list[Any]:
@@ -88,11 +89,13 @@ def token_settings(
         # Such a vocabulary spells any script, but in fragments that mean nothing unless training met them.
         met = set(training_ids.tolist())
         for token, index in tokenizer.get_vocab().items():
-            if index not in met and "\ufffd" in (decoded := tokenizer.convert_tokens_to_string([token])):
-                if token.lstrip("Ġ").startswith(_LETTER_BYTES):
-                    unknown.add(index)
-                elif not decoded.strip(" \ufffd"):
-                    silent.add(index)
+            if "\ufffd" not in (decoded := tokenizer.convert_tokens_to_string([token])):
+                continue
+            first = token.lstrip("Ġ")[:1]
+            if index not in met and first in _LETTER_BYTES:
+                unknown.add(index)
+            elif not decoded.strip(" \ufffd") and (index not in met or first not in _OPENING_BYTES):
+                silent.add(index)
     return {
         "pad_token_id": tokenizer.pad_token_id,
         "frame_ids": tokenizer("").input_ids,

@@ -1,18 +1,18 @@
 """Learning from a stronger model."""
 
 import logging
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 import torch
 
-from hf_absa.data.schema import Example
+from hf_absa.data.schema import Example, Opinion
 from hf_absa.errors import AbsaError
 from hf_absa.inference.analyzer import Analyzer
-from hf_absa.inference.decoding import label_probabilities
+from hf_absa.inference.decoding import decode, label_probabilities
 from hf_absa.models.scores import UNREADABLE_LOGIT
-from hf_absa.training.examples import Encoded
+from hf_absa.training.examples import label_settings
+from hf_absa.training.job import Job, Lessons
 
 logger = logging.getLogger(__name__)
 
@@ -20,24 +20,24 @@ logger = logging.getLogger(__name__)
 _TEACHER_SHARE = 0.5
 
 
-def check_teacher(teacher: Analyzer, labels: dict[str, Any]) -> None:
+def taught(job: Job[Any], teacher: Analyzer) -> Job[Any]:
+    """Return the job with its unlabelled texts labelled by the teacher, and the teacher's probabilities for all."""
+    labels = label_settings(job.train, job.settings)
     for name in ("task", "aspects", "polarities", "single_aspect"):
         theirs, ours = getattr(teacher.config, name), labels[name]
         if (list(theirs) if isinstance(theirs, tuple) else theirs) != ours:
             raise AbsaError(f"The teacher's {name} must be the student's: it has {theirs}, the student {ours}")
-
-
-def taught(known: Encoded, unlabelled: Sequence[str], teacher: Analyzer, tokenizer: Any) -> Encoded:
-    """Return the labelled and the unlabelled texts, with the teacher's probabilities in their targets."""
-    examples = [*known.examples, *(Example(text=text, aspects=[]) for text in unlabelled)]
-    logger.info("Asking the teacher about %d texts", len(examples))
-    logits = teacher.shared().logits([example["text"] for example in examples])
-    targets, labelled = label_probabilities(logits, known.config), len(known.examples)
+    logger.info("Asking the teacher about %d texts", len(job.texts))
+    logits, labelled = teacher.shared().logits(job.texts), len(job.train)
     is_read = (logits > UNREADABLE_LOGIT).any(1)
-    gold = (
-        known.targets / known.targets.sum(1, keepdim=True).clamp(min=1) if known.config.single_label else known.targets
-    )
-    targets[:labelled] = torch.lerp(gold, targets[:labelled], _TEACHER_SHARE * is_read[:labelled, None])
-    is_read[:labelled] = True
-    everything = replace(Encoded.of(examples, tokenizer, known.config), targets=targets)
-    return everything.select(is_read.nonzero()[:, 0].tolist())
+    is_labelled = torch.arange(len(logits)) < labelled
+    shares = is_read * torch.where(is_labelled, _TEACHER_SHARE, 1.0)
+    answers = zip(job.unlabelled, decode(logits[labelled:], teacher.config), is_read[labelled:], strict=True)
+    added = [
+        Example(text=text, aspects=[Opinion(aspect=one["aspect"], polarity=one["polarity"]) for one in findings])
+        for text, findings, read in answers
+        if read
+    ]
+    kept = is_read | is_labelled
+    lessons = Lessons(label_probabilities(logits[kept], teacher.config), shares[kept, None])
+    return replace(job, train=[*job.train, *added], unlabelled=(), lessons=lessons)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 import torch
@@ -10,7 +10,6 @@ from accelerate import Accelerator
 from torch import Tensor
 
 from hf_absa.data.schema import Example
-from hf_absa.inference.analyzer import Analyzer
 from hf_absa.models.configuration_absa import AbsaConfig
 from hf_absa.models.modeling_absa import AbsaPreTrainedModel, SegmentScorer
 from hf_absa.models.scores import compute_loss
@@ -18,7 +17,6 @@ from hf_absa.text.encoding import encode
 from hf_absa.text.tokenizer import token_settings
 from hf_absa.text.vocabulary import main_scripts
 from hf_absa.training.checkpoints import Checkpoints
-from hf_absa.training.distillation import taught
 from hf_absa.training.examples import Encoded, label_settings
 from hf_absa.training.loop import Objective, Record, Stage, fit
 from hf_absa.training.settings import Settings
@@ -28,6 +26,13 @@ AnySettings = TypeVar("AnySettings", bound=Settings)
 # Texts up to this quantile of the training lengths are read whole; longer ones by sentence.
 _WHOLE_QUANTILE = 0.9
 _SHORTEST_WHOLE_LENGTH = 24
+
+
+class Lessons(NamedTuple):
+    """A teacher's probabilities for each training text, and their share in its target."""
+
+    probabilities: Tensor
+    shares: Tensor
 
 
 @dataclass
@@ -40,7 +45,7 @@ class Job(Generic[AnySettings]):
     accelerator: Accelerator
     checkpoints: Checkpoints = field(default_factory=Checkpoints)
     unlabelled: Sequence[str] = ()
-    teacher: Analyzer | None = None
+    lessons: Lessons | None = None
     details: dict[str, Any] = field(default_factory=lambda: {"history": {}})
 
     @property
@@ -81,8 +86,8 @@ class Job(Generic[AnySettings]):
     ) -> None:
         """Train `scorer` on the labels. `penalty` is asked after each batch is scored, and added to its loss."""
         known, held_out = self.encode(tokenizer, model.config)
-        if self.teacher is not None:
-            known = taught(known, self.unlabelled, self.teacher, tokenizer)
+        if self.lessons is not None:
+            known = replace(known, targets=known.targets.lerp(*self.lessons))
         elif self.settings.single_aspect and model.config.single_label:
             known = known.one_for_each_label()
 

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 import torch
-from accelerate import Accelerator, DistributedDataParallelKwargs
+from accelerate import Accelerator
 from accelerate.state import AcceleratorState
 from torch import Tensor, nn
 from tqdm.auto import tqdm
@@ -95,7 +95,6 @@ def create_accelerator(precision: str, log_with: str | None = None, log_folder: 
             mixed_precision="no" if precision == "fp32" else precision,
             log_with=log_with,
             project_dir=log_folder,
-            kwargs_handlers=[DistributedDataParallelKwargs(broadcast_buffers=False)],
         )
     except ValueError as error:
         raise AbsaError(str(error)) from error

@@ -13,7 +13,7 @@ from hf_absa.evaluation.scoring import score_logits
 from hf_absa.inference.analyzer import Analyzer
 from hf_absa.models.configuration_absa import AbsaConfig
 from hf_absa.training.cnn_attention import train_cnn_attention
-from hf_absa.training.distillation import check_teacher
+from hf_absa.training.distillation import taught
 from hf_absa.training.examples import label_settings
 from hf_absa.training.job import Job
 from hf_absa.training.settings import CNNAttentionSettings, StackedCAESettings, TRFBertSettings
@@ -29,15 +29,15 @@ _FEWEST_TEXTS = 10
 _THRESHOLDS = np.linspace(0.2, 0.7, 21).round(3)
 
 
-def fit_model(job: Job[Any]) -> Analyzer:
+def fit_model(job: Job[Any], teacher: Analyzer | None = None) -> Analyzer:
     if len(job.train) < _FEWEST_TEXTS or not job.validation:
         raise AbsaError(
             f"Too few labelled texts ({len(job.train)} train, {len(job.validation)} validation). Training needs "
             f"{_FEWEST_TEXTS} to learn from and one to validate on; a useful model needs a few hundred."
         )
-    labels = label_settings(job.train, job.settings)
-    if job.teacher is not None:
-        check_teacher(job.teacher, labels)
+    label_settings(job.train, job.settings)  # refuses labels that cannot be learned, before any download
+    if teacher is not None:
+        job = taught(job, teacher)
     set_seed(job.settings.seed)
     trained = _RECIPES[type(job.settings)](job)
     analyzer = Analyzer(trained.model.requires_grad_().eval(), trained.tokenizer, "fp32").shared()

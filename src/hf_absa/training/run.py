@@ -102,10 +102,8 @@ def train(
         if log_with:
             accelerator.init_trackers(folder.resolve().name, {name: str(value) for name, value in stated.items()})
         known, held_out = splits.get("train", []), splits.get("validation", [])
-        job = Job(
-            known, held_out, settings, accelerator, checkpoints, extra, None if teacher is None else load(teacher)
-        )
-        analyzer = fit_model(job)
+        job = Job(known, held_out, settings, accelerator, checkpoints, extra)
+        analyzer = fit_model(job, None if teacher is None else load(teacher))
         for tracker in accelerator.trackers:
             tracker.finish()
         options = {name: stated[name] for name in changes} | layout
