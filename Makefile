@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: install demo test format pins
+.PHONY: install demo test cards format pins
 
 install: $(INSTALLED)
 
@@ -19,6 +19,9 @@ test: $(INSTALLED)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/pytest --cov
+
+cards: $(INSTALLED)
+	$(BIN)/python model_cards/regenerate.py
 
 format: $(INSTALLED)
 	$(BIN)/ruff format .

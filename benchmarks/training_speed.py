@@ -18,13 +18,13 @@ import transformers
 
 import hf_absa
 from hf_absa.data.schema import label_names
-from hf_absa.training.loop import fastest_precision
+from hf_absa.precision import fastest_precision
 from hf_absa.training.settings import TRFBertSettings
 
 DEFAULTS = TRFBertSettings()
 FULL_DEPTH = 12
-STOCK_BATCH_SIZES = (8, DEFAULTS.batch_size, 32)
-WARM_UP_STEPS, TIMED_STEPS = 2, 12
+STOCK_BATCH_SIZES = (DEFAULTS.batch_size, 32)
+WARM_UP_STEPS, TIMED_STEPS = 2, 8
 
 
 class StepClock(transformers.TrainerCallback):
@@ -70,7 +70,7 @@ def main() -> None:
     transformers.logging.set_verbosity_error()
     speed, seconds = our_run()
     peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    print(f"Default preset in {fastest_precision()}: {seconds:.0f} s in all, peak memory {peak / 1e9:.1f} GB")
+    print(f"Default preset in {fastest_precision('cpu')}: {seconds:.0f} s in all, peak memory {peak / 1e9:.1f} GB")
     deep = ("--encoder-layers", str(FULL_DEPTH), "--trained-layers", str(FULL_DEPTH), "--epochs", "1")
     for layers, ours in ((DEFAULTS.encoder_layers, speed), (FULL_DEPTH, our_run(*deep)[0])):
         print(f"hf-absa, {layers} layers: {ours:.1f} texts a second")

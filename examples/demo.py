@@ -20,11 +20,14 @@ def main() -> None:
     logging.getLogger("hf_absa").setLevel(logging.INFO)
     with tempfile.TemporaryDirectory() as folder:
         hf_absa.train("sample", output=folder)
-        results = hf_absa.load(folder)(REVIEWS)
+        model = hf_absa.load(folder)
+        results = model(REVIEWS)
+        page = hf_absa.report(model, "sample", output="report.html")
     print("\nThe sample is model-written and model-labelled: a demonstration, not a benchmark.\n")
     for review, findings in zip(REVIEWS, results, strict=True):
         print(review)
         print("   ", ", ".join(f"{one['aspect']}: {one['polarity']} ({one['score']:.2f})" for one in findings) or "-")
+    print(f"\nOpen {page} to see the whole sample at a glance.")
 
 
 if __name__ == "__main__":

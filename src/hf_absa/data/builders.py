@@ -141,7 +141,13 @@ _BUILDERS: dict[str, tuple[type[_Builder], str | None]] = {
 def build(name: str) -> datasets.DatasetDict:
     """Build a published dataset. Only the download is cached, so that rows are never stale."""
     kind, config_name = _BUILDERS[name]
-    with tempfile.TemporaryDirectory() as scratch:
-        builder = kind(cache_dir=scratch, config_name=config_name)
-        builder.download_and_prepare(download_config=datasets.DownloadConfig(use_etag=False))
-        return builder.as_dataset(in_memory=True)
+    bars_were_on = not datasets.are_progress_bars_disabled()
+    datasets.disable_progress_bars()  # three bars for a second's work
+    try:
+        with tempfile.TemporaryDirectory() as scratch:
+            builder = kind(cache_dir=scratch, config_name=config_name)
+            builder.download_and_prepare(download_config=datasets.DownloadConfig(use_etag=False))
+            return builder.as_dataset(in_memory=True)
+    finally:
+        if bars_were_on:
+            datasets.enable_progress_bars()
