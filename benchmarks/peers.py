@@ -83,7 +83,9 @@ def _onnx_encoder(work):
 
 def load_onnx(work):
     encoder, head = _onnx_encoder(work), dict(np.load(work / "onnx/head.npz"))
-    return lambda texts: 1 / (1 + np.exp(-encoder.encode(texts, batch_size=BATCH_SIZE) @ head["weight"].T - head["bias"]))
+    return lambda texts: (
+        1 / (1 + np.exp(-encoder.encode(texts, batch_size=BATCH_SIZE) @ head["weight"].T - head["bias"]))
+    )
 
 
 def prepare_setfit(work):

@@ -31,7 +31,8 @@ OURS = {
     "cnn-attention": {"model": "cnn-attention"},
 }
 EXPORTS = {"export": "trf-bert", "deep-export": "deep"}
-PEERS_OF_THEIR_OWN = ("onnx", "setfit")
+# Each gets an environment of its own, as they need other versions than ours and each other's.
+REQUIREMENTS = {"onnx": ["sentence-transformers", "optimum-onnx[onnxruntime]"], "setfit": ["setfit", "accelerate"]}
 CONTENDERS = {
     "stock, batch 8": ("peer", "stock-8"),
     "stock, batch 32": ("peer", "stock-32"),
@@ -75,7 +76,7 @@ def write_workloads(work, data, config):
 
 
 def python_for(work, model):
-    return work / "peers/bin/python" if model in PEERS_OF_THEIR_OWN else sys.executable
+    return work / f"env-{model}/bin/python" if model in REQUIREMENTS else sys.executable
 
 
 def prepare(work, data):
@@ -85,10 +86,12 @@ def prepare(work, data):
     for name, source in EXPORTS.items():
         if not (work / name).exists():
             hf_absa.export(work / source, work / name)
-    if not (work / "peers").exists():
-        subprocess.run([sys.executable, "-m", "venv", work / "peers"], check=True)
-        subprocess.run([work / "peers/bin/pip", "install", "--quiet", "-r", HERE / "peers.txt"])
-    for name in ("baseline", "stock", *PEERS_OF_THEIR_OWN):
+    for name, packages in REQUIREMENTS.items():
+        if not python_for(work, name).exists():
+            subprocess.run([sys.executable, "-m", "venv", work / f"env-{name}"], check=True)
+            same_torch = f"torch=={torch.__version__.partition('+')[0]}"
+            subprocess.run([python_for(work, name), "-m", "pip", "install", "--quiet", same_torch, *packages])
+    for name in ("baseline", "stock", *REQUIREMENTS):
         command = [python_for(work, name), HERE / "peers.py", name, work]
         if not (work / name).exists() and subprocess.run(command, stdout=sys.stderr).returncode:
             shutil.rmtree(work / name, ignore_errors=True)
@@ -97,7 +100,9 @@ def prepare(work, data):
 def findings_of(answers, interface, model, work, config):
     if interface == "text-classification":
         config = hf_absa.load(work / model).config
-        answers = [[one["score"] for one in sorted(row, key=lambda one: config.label2id[one["label"]])] for row in answers]
+        answers = [
+            [one["score"] for one in sorted(row, key=lambda one: config.label2id[one["label"]])] for row in answers
+        ]
     return answers if interface in ("python", "aspect-sentiment") else decode(torch.tensor(answers).logit(1e-7), config)
 
 
@@ -112,10 +117,18 @@ def contender_rows(work, data, config):
         findings = findings_of(result["answers"], interface, model, work, config)
         scores = compute_scores(findings, list(data["test"]["aspects"]))
         speeds = [
-            f"{result[name][0]:,.{int(result[name][0] < 100)}f}" + "*" * (result[name][1] < size) if name in result else ""
+            f"{result[name][0]:,.{int(result[name][0] < 100)}f}" + "*" * (result[name][1] < size)
+            if name in result
+            else ""
             for name, size in (("short", 1000), ("many", 100_000), ("long", 200))
         ]
-        row = [title, f"{1000 * result['one']:.1f}", *speeds, f"{result['ready_at'] - started:.1f}", f"{result['memory'] / 1e9:.1f}"]
+        row = [
+            title,
+            f"{1000 * result['one']:.1f}",
+            *speeds,
+            f"{result['ready_at'] - started:.1f}",
+            f"{result['memory'] / 1e9:.1f}",
+        ]
         row += [f"{scores[f'{level}_f1_micro']:.3f}" for level in ("aspect", "pair")]
         print(*row, file=sys.stderr)
         yield row
@@ -154,7 +167,17 @@ def main():
     prepare(work, data)
     if options.prepare_only:
         return
-    header = ["", "One text, ms", "1,000 short", "100,000 short", "200 long", "Start-up, s", "Memory, GB", "Aspect F1", "Pair F1"]
+    header = [
+        "",
+        "One text, ms",
+        "1,000 short",
+        "100,000 short",
+        "200 long",
+        "Start-up, s",
+        "Memory, GB",
+        "Aspect F1",
+        "Pair F1",
+    ]
     print(table(header, list(contender_rows(work, data, config))), "\n\nTexts a second; * on a sample.\n")
     print(table(["hf-absa predict", "Rows", "Seconds", "Rows a second", "Folder, MB"], list(command_rows(work))), "\n")
     print(table(["", "Labels as in fp32", "Pair F1, fp32", "Pair F1, as run"], list(agreement_rows(work, config))))

@@ -46,6 +46,8 @@ def file(tmp_path, content, name="a.csv"):
         ("a.json", json.dumps({"version": 1, "data": ROWS})),
         ("a.json", json.dumps({key: [row[key] for row in ROWS] for key in ROWS[0]})),
         ("a.json", "\n".join(map(json.dumps, ROWS))),
+        ("a.jsonl", json.dumps(ROWS, indent=1)),
+        ("a.csv", WIDE.replace("Food", "Ｆood.")),
         ("a.xml", XML_2014),
         ("a.xml", XML_2016),
         ("a.csv", WIDE),

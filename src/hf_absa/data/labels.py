@@ -2,6 +2,7 @@
 
 import logging
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -11,7 +12,6 @@ from hf_absa.data.schema import NO_ASPECT, PREDICTED_PREFIX, TASK_FIELDS, Labell
 from hf_absa.data.spelling import polarity_word
 from hf_absa.data.tables import Table, cell_text, fold, listed
 from hf_absa.errors import AbsaError
-from hf_absa.text.normalization import canonical
 
 logger = logging.getLogger(__name__)
 
@@ -32,6 +32,8 @@ def labelled_rows(table: Table, task: str | None = None) -> list[LabelledRow]:
     With no task, a row needs each kind of label that occurs in the table at all.
     """
     rows = all_rows(table)
+    if not rows:
+        raise NoLabelsError(f"{table.source}: there are no rows")
     present = label_fields(rows)
     needed = TASK_FIELDS[task] if task else present
     if missing := [field for field in needed or TASK_FIELDS["joint"] if field not in present]:
@@ -159,4 +161,5 @@ def _label(cell: Any, where: str) -> str | None:
         raise AbsaError(f"{where}: a label must be one word or number, not {cell!r}")
     if isinstance(cell, float) and cell.is_integer():
         cell = int(cell)
-    return re.sub(r"^(-?\d+)\.0+$", r"\1", canonical(cell_text(cell)).lower()) or None
+    typed = " ".join(unicodedata.normalize("NFKC", cell_text(cell)).lower().split())
+    return re.sub(r"^(-?\d+)\.0+$|(?<=\w)\.$", r"\1", typed) or None

@@ -68,6 +68,9 @@ def read_lines(path: Path, source: str, layout: Layout) -> Table:
 
 
 def read_json_lines(path: Path, source: str, layout: Layout) -> Table:
+    if next(_lines(path, source), "").startswith("["):
+        return read_json(path, source, layout)
+
     def records() -> Iterator[tuple[int, Any]]:
         for number, line in enumerate(_lines(path, source), 1):
             if line.strip():
