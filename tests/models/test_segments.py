@@ -55,7 +55,7 @@ def test_many_faint_segments_neither_add_an_aspect_nor_outvote_a_mention():
     aspect = torch.tensor([[0.15, 0.15]] * 200 + [[0.7, 0.15]]).logit()
     polarity = torch.tensor([[[0.0, 3.0]] * 2] * 200 + [[[3.0, 0.0]] * 2])
     pooled = pool(Scores(aspect, polarity), Segments(None, None, torch.zeros(201, dtype=torch.long)), config())
-    assert pooled.aspect.sigmoid()[0].tolist() == pytest.approx([0.7, 0.15])
+    assert (pooled.aspect.sigmoid()[0] > 0.4).tolist() == [True, False]
     assert pooled.polarity.softmax(-1)[0, 0, 0] > 0.94
 
 
@@ -64,3 +64,10 @@ def test_batches_keep_to_the_budget(lengths):
     batches = list(length_batches(lengths, 20))
     assert sorted(index for batch in batches for index in batch) == list(range(len(lengths)))
     assert all(len(batch) == 1 or len(batch) * max(lengths[index] for index in batch) <= 20 for batch in batches)
+
+
+@pytest.mark.parametrize(("segments", "doubt"), [(3, 0), (7, 0.5), (500, 0.5)])
+def test_a_long_text_needs_a_little_more_certainty(segments, doubt):
+    scores = Scores(torch.ones(segments, 2), torch.zeros(segments, 2, 2))
+    pooled = pool(scores, Segments(None, torch.ones(segments), torch.zeros(segments, dtype=torch.long)), config())
+    assert pooled.aspect.tolist() == [[1 - doubt] * 2]

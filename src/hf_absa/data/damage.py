@@ -1,13 +1,15 @@
-"""Recognising text that a spreadsheet program has already destroyed."""
+"""Texts that cannot be used: too long, or already destroyed by a spreadsheet program."""
 
 import logging
 import re
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 from hf_absa.errors import AbsaError
 
 logger = logging.getLogger(__name__)
 
+MAX_CHARACTERS = 100_000
 _LOST_WORDS = re.compile(r"(?<![^\W\d])\?{2,}\W*\s\W*\?{2,}")
 _MISREAD_BANGLA = re.compile("(?:à[¦§].?){2}")
 _CAUSES = {
@@ -19,11 +21,21 @@ _CAUSES = {
 _REFUSED_SHARE = 0.1
 
 
+def check_length(text: Any, source: str, number: int) -> None:
+    if not isinstance(text, str):
+        raise AbsaError(f"{source}, row {number}: {text!r} is not a string")
+    if len(text) > MAX_CHARACTERS:
+        raise AbsaError(
+            f"{source}, row {number}: a text of {len(text):,} characters; the limit is {MAX_CHARACTERS:,}. Split it."
+        )
+
+
 def checked_for_damage(texts: Iterable[tuple[int, str]], source: str) -> Iterator[tuple[int, str]]:
     """Pass numbered texts through. At their end, refuse a damaged file, or warn of a few damaged rows."""
     total, counts = 0, dict.fromkeys(_CAUSES, 0)
     first_rows: dict[str, int] = {}
     for number, text in texts:
+        check_length(text, source, number)
         total += bool(text)
         lost = "??" in text and 3 * text.count("?") > len(text) and _LOST_WORDS.search(text)
         if kind := "lost" if lost else "misread" if "à" in text and _MISREAD_BANGLA.search(text) else None:

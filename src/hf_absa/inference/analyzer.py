@@ -7,6 +7,7 @@ from typing import Any, overload
 import torch
 from torch import Tensor
 
+from hf_absa.data.damage import MAX_CHARACTERS, check_length
 from hf_absa.errors import AbsaError
 from hf_absa.inference.decoding import Finding, decode
 from hf_absa.inference.evidence import add_evidence
@@ -19,7 +20,6 @@ from hf_absa.text.encoding import encode
 
 Progress = Callable[[int], Any]
 
-MAX_CHARACTERS = 100_000
 # Below this many tokens, converting the weights to 16 bits takes longer than it saves.
 _FEWEST_TOKENS_FOR_HALF = 512
 _HALF_TYPES = {"bf16": torch.bfloat16, "fp16": torch.float16}
@@ -110,12 +110,3 @@ class Analyzer:
         wanted = self.precision == "auto" and self.model.gains_from_half and tokens >= _FEWEST_TOKENS_FOR_HALF
         half = _HALF_TYPES.get(fastest_precision(device)) if wanted and self.model.dtype == torch.float32 else None
         return torch.autocast(device, half, enabled=half is not None)
-
-
-def check_length(text: Any, source: str, number: int) -> None:
-    if not isinstance(text, str):
-        raise AbsaError(f"{source}, row {number}: {text!r} is not a string")
-    if len(text) > MAX_CHARACTERS:
-        raise AbsaError(
-            f"{source}, row {number}: a text of {len(text):,} characters; the limit is {MAX_CHARACTERS:,}. Split it."
-        )

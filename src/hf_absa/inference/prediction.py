@@ -27,7 +27,7 @@ from hf_absa.data.writers import (
     to_json,
 )
 from hf_absa.errors import AbsaError
-from hf_absa.inference.analyzer import Analyzer, check_length
+from hf_absa.inference.analyzer import Analyzer
 from hf_absa.inference.decoding import Finding
 from hf_absa.inference.loading import Model, load
 from hf_absa.processes import is_main_process
@@ -90,8 +90,7 @@ def survey(table: Table) -> tuple[int, list[str]]:
     """Refuse a bad row before any work. Return the number of rows, and texts from all over the table."""
     total, stride = 0, 1
     sample: list[str] = []
-    for number, text in checked_for_damage(table.texts(), table.source):
-        check_length(text, table.source, number)
+    for _, text in checked_for_damage(table.texts(), table.source):
         if total % stride == 0:
             sample.append(text[:1000])
             if len(sample) == 2 * _SAMPLE_SIZE:

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from hf_absa.atomic import check_unused, check_writable
+from hf_absa.data.damage import checked_for_damage
 from hf_absa.data.loading import Splits, load_splits, provenance_of
 from hf_absa.data.opening import Data, open_table
 from hf_absa.data.schema import count_labels
@@ -18,7 +19,7 @@ from hf_absa.errors import AbsaError
 from hf_absa.evaluation.baseline import BASELINE, ClassicalModel
 from hf_absa.evaluation.scoring import score_logits, seen_groups, warn_of_unknown_labels
 from hf_absa.hub.upload import check_repository, push
-from hf_absa.inference.analyzer import Analyzer, check_length
+from hf_absa.inference.analyzer import Analyzer
 from hf_absa.inference.loading import load
 from hf_absa.processes import from_main_process, is_main_process
 from hf_absa.saving import digest, holds_model, public_name, read_record, save_model
@@ -184,8 +185,7 @@ def _unlabelled_texts(data: Data, splits: Splits, layout: Layout) -> list[str]:
         numbered = list((table := open_table(data, {})).texts())
     taken = {group_id(example["text"]) for examples in splits.values() for example in examples} | {group_id("")}
     texts = {}
-    for number, text in numbered:
-        check_length(text, table.source, number)
+    for _, text in checked_for_damage(numbered, table.source):
         if (group := group_id(text)) not in taken:
             texts[group] = text
     logger.info("Unlabelled texts: %d new ones in %d rows", len(texts), len(numbered))
