@@ -1,6 +1,6 @@
 """CNNAttention's recipe: word vectors from a pretrained encoder or from nothing, then the network."""
 
-import logging
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -10,18 +10,19 @@ from hf_absa.inference.analyzer import Analyzer
 from hf_absa.models.configuration_absa import AbsaConfig
 from hf_absa.models.configuration_cnn_attention import CNNAttentionConfig
 from hf_absa.models.modeling_cnn_attention import CNNAttentionModel
+from hf_absa.models.scores import compute_loss, mix
 from hf_absa.processes import from_main_process
 from hf_absa.text.encoding import encode
 from hf_absa.text.tokenizer import spell_tokens
 from hf_absa.text.vocabulary import main_scripts, own_tokenizer, prune
 from hf_absa.training.encoder import check_reads, load_encoder
+from hf_absa.training.examples import Encoded
 from hf_absa.training.features import feature_matrix, fit_linear, fit_tfidf
 from hf_absa.training.job import Job
 from hf_absa.training.settings import CNNAttentionSettings
 
-logger = logging.getLogger(__name__)
-
 _VECTOR_SCALE = 0.5
+_SHARE_SPREAD = 0.2
 
 
 def train_cnn_attention(job: Job[CNNAttentionSettings]) -> Analyzer:
@@ -32,7 +33,7 @@ def train_cnn_attention(job: Job[CNNAttentionSettings]) -> Analyzer:
         tokenizer, vectors = own_tokenizer(job.texts, settings.cleaning), None
     spellings = spell_tokens(tokenizer)
     shared = job.shared_config(tokenizer, spellings)
-    known, _ = job.encode(tokenizer, AbsaConfig(**shared))
+    known, held_out = job.encode(tokenizer, AbsaConfig(**shared))
     tfidf = fit_tfidf(known, spellings, settings)
     config = CNNAttentionConfig(
         features=tfidf.description,
@@ -49,15 +50,28 @@ def train_cnn_attention(job: Job[CNNAttentionSettings]) -> Analyzer:
     model.tfidf = tfidf
     if settings.linear_share:
         model.linear = from_main_process(lambda: fit_linear(feature_matrix(tfidf, known.tokens), known))
-    rate = settings.learning_rate
     if vectors is not None:
-        model.embeddings.weight.data, rate = vectors, settings.learning_rate_of_vectors
-    others = [parameter for parameter in model.parameters() if parameter is not model.embeddings.weight]
-    groups = [{"params": others, "lr": settings.learning_rate}]
-    if model.embeddings.requires_grad_(bool(rate)).weight.requires_grad:
-        groups.append({"params": [model.embeddings.weight], "lr": rate})
+        model.embeddings.weight.data = vectors
+        model.embeddings.requires_grad_(False)  # trained, they learn the few texts by heart
+    groups = [{"params": [one for one in model.parameters() if one.requires_grad], "lr": settings.learning_rate}]
     job.fit_classifier("network", model, tokenizer, model.score_with_network, groups)
+    if settings.linear_share:
+        config.linear_share = from_main_process(lambda: _best_share(model, held_out))
     return Analyzer(model, tokenizer)
+
+
+def _best_share(model: CNNAttentionModel, held_out: Encoded) -> float:
+    """The vectors serve some languages far better than others, so let the held-out texts weigh the two parts."""
+    linear: Any = model.linear
+    network = held_out.scores(model, model.score_with_network)
+    regressions = held_out.scores(model, lambda input_ids, mask: linear(model.tfidf(input_ids, mask)))
+    targets, start = held_out.targets.to(model.device), model.config.linear_share
+
+    def cost(share: float) -> float:
+        prior = ((share - start) / _SHARE_SPREAD) ** 2 / (2 * len(targets))
+        return float(compute_loss(mix(network, regressions, share), targets, model.config)) + prior
+
+    return min((step / 20 for step in range(1, 20)), key=cost)
 
 
 def _pretrained_vectors(name: str, job: Job[CNNAttentionSettings]) -> tuple[PreTrainedTokenizerFast, Tensor]:

@@ -27,7 +27,7 @@ _SHARES = ("input_dropout", "head_dropout", "linear_share")
 _MAY_BE_ZERO = (
     *_SHARES,
     *("seed", "min_steps", "weight_decay", "trained_layers", "ngram_sizes", "norm_power"),
-    *("contraction", "fine_tuning_contraction", "learning_rate_of_vectors"),
+    *("contraction", "fine_tuning_contraction"),
 )
 
 
@@ -132,12 +132,11 @@ class CNNAttentionSettings(_LightSettings):
     vectors: str | None = LABSE
     vocabulary_size: int = 24_000
     embedding_size: int = 160
-    learning_rate_of_vectors: float = 0.0
     input_dropout: float = 0.3
     head_dropout: float = 0.3
     tfidf_weights: bool = False
     aspect_attention: bool = True
-    linear_share: float = 0.55
+    linear_share: float = 0.65
 
     def __post_init__(self) -> None:
         super().__post_init__()
