@@ -72,13 +72,12 @@ def test_int8_products_and_a_pruned_vocabulary(quick, tmp_path, monkeypatch):
     torch.testing.assert_close(copy.logits(texts).sigmoid(), source.logits(texts).sigmoid(), atol=0.02, rtol=0)
 
 
-@pytest.mark.parametrize(("limit", "error"), [(10**9, 0.01), (0, 0.13)])
-def test_packed_vectors_stay_close(monkeypatch, limit, error):
-    monkeypatch.setattr(quantisation, "_MOST_8_BIT_NUMBERS", limit)
+def test_packed_vectors_stay_close():
     vectors = torch.randn(50, 64, generator=torch.Generator().manual_seed(0)) + 3
-    packed = quantisation.PackedEmbedding(vectors)
-    assert packed.codes.numel() == (vectors.numel() if limit else vectors.numel() // 2)
-    assert (packed(torch.arange(50)) - vectors).std() < error
+    packed = quantisation.PackedEmbedding(vectors, rare=range(1, 50, 2))
+    assert packed.fine.numel() + packed.coarse.numel() < 0.8 * vectors.numel()
+    errors = packed(torch.arange(50)) - vectors
+    assert errors[::2].std() < 0.01 < errors[1::2].std() < 0.13
 
 
 def test_a_bad_result_is_refused(trained, toy_file, tmp_path, monkeypatch):

@@ -53,3 +53,9 @@ def test_pruning_keeps_its_script_whole_and_spells_the_others(tokenizer):
     spelt = small("ভালো").input_ids[1:-1]
     assert len(spelt) > 1
     assert "".join(spell_tokens(small)[token] for token in spelt) == " ভালো"
+
+
+def test_pruning_drops_latin_tokens_with_other_languages_letters():
+    tokenizer = own_tokenizer(["ɗaki château daki"] * 2, None)
+    kept = prune(tokenizer, ["LATIN"], others=5, latin="ɗ")[0].get_vocab()
+    assert [word in kept for word in ("ɗaki", "château", "daki", "â")] == [True, False, True, True]

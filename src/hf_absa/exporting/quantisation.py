@@ -1,64 +1,99 @@
 """Changes to a model that make it small, and keep int8 arithmetic from moving its labels."""
 
+from collections.abc import Callable, Sequence
+from typing import Any
+
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
-# A larger table of token vectors gets 4 bits a number, not 8.
-_MOST_8_BIT_NUMBERS = 120_000_000
 # For normally distributed numbers, the step between 4-bit levels that loses least, in standard deviations.
 _STEP_OF_4_BITS = 0.335
 
 
 class PackedEmbedding(nn.Module):
-    """Token vectors as bytes, with a scale for each, which loses far less than one scale for the whole table."""
+    """Token vectors in 8 bits a number, or 4 for the `rare` tokens. Each vector has its own scale."""
 
-    codes: Tensor
-    scales: Tensor
     centre: Tensor
-    spread: Tensor
+    scales: Tensor
+    fine: Tensor
+    coarse: Tensor
+    fine_rows: Tensor
+    coarse_rows: Tensor
 
-    def __init__(self, vectors: Tensor) -> None:
+    def __init__(self, vectors: Tensor, rare: Sequence[int]) -> None:
         super().__init__()
-        self.register_buffer("centre", vectors.mean(0))
-        self.register_buffer("spread", vectors.std(0).clamp(min=1e-12))
-        vectors = (vectors - self.centre).div_(self.spread)
-        self.levels = 256 if vectors.numel() <= _MOST_8_BIT_NUMBERS or vectors.shape[1] % 2 else 16
-        if self.levels == 256:
-            scales = vectors.abs().amax(1, keepdim=True) / 127.5
-        else:
-            scales = vectors.std(1, keepdim=True) * _STEP_OF_4_BITS
-        codes = vectors.div_(scales.clamp_(min=1e-12)).add_(self.levels / 2).clamp_(0, self.levels - 1).to(torch.uint8)
-        if self.levels == 16:
-            high, low = codes.chunk(2, 1)
-            codes = 16 * high + low
-        self.register_buffer("codes", codes)
-        self.register_buffer("scales", scales)
+        is_rare = torch.zeros(len(vectors), dtype=torch.bool)
+        is_rare[list(rare)] = True
+        centre = vectors.mean(0)
+        vectors = vectors - centre
+        scales = torch.where(is_rare, vectors.std(1) * _STEP_OF_4_BITS, vectors.abs().amax(1) / 127)[:, None]
+        vectors /= scales.clamp(min=1e-12)
+        high, low = (vectors[is_rare] + 8).clamp_(0, 15).to(torch.uint8).chunk(2, 1)
+        tables = {
+            # Row 0 of each table is for the other table's tokens.
+            "fine": functional.pad(vectors[~is_rare].round().to(torch.int8), (0, 0, 1, 0)),
+            "coarse": functional.pad(16 * high + low, (0, 0, 1, 0)),
+            "fine_rows": ((~is_rare).cumsum(0) * ~is_rare).int(),
+            "coarse_rows": (is_rare.cumsum(0) * is_rare).int(),
+        }
+        for name, table in (tables | {"centre": centre, "scales": scales}).items():
+            self.register_buffer(name, table)
 
     def forward(self, input_ids: Tensor) -> Tensor:
-        codes = nn.functional.embedding(input_ids, self.codes).float()
-        if self.levels == 16:
-            high = (codes / 16).floor()
-            codes = torch.cat([high, codes - 16 * high], -1)
-        scaled = (codes - (self.levels - 1) / 2) * nn.functional.embedding(input_ids, self.scales)
-        return scaled * self.spread + self.centre
+        coarse_rows = self.coarse_rows[input_ids]
+        pairs = functional.embedding(coarse_rows, self.coarse).float()
+        high = (pairs / 16).floor()
+        coarse = torch.cat([high, pairs - 16 * high], -1) - 7.5
+        fine = functional.embedding(self.fine_rows[input_ids], self.fine).float()
+        codes = torch.where(coarse_rows[..., None] > 0, coarse, fine)
+        return codes * functional.embedding(input_ids, self.scales) + self.centre
 
 
-class _RowScaled(nn.Module):
+class _TokensEvened(nn.Module):
     def __init__(self, linear: nn.Linear) -> None:
         super().__init__()
         self.linear = linear
 
     def forward(self, inputs: Tensor) -> Tensor:
         scales = inputs.amax(-1, keepdim=True).clamp(min=1)
-        return nn.functional.linear(inputs / scales, self.linear.weight) * scales + self.linear.bias
+        return functional.linear(inputs / scales, self.linear.weight) * scales + self.linear.bias
 
 
-def scale_rows(encoder: nn.Module) -> None:
-    """Scale each token's input to the feed-forward's second layer by itself.
+class _ChannelsEvened(nn.Module):
+    """The weights take over half of each channel's range, as in SmoothQuant."""
 
-    A few tokens have huge values there, and ONNX Runtime's one scale for a batch would round all the others away.
+    def __init__(self, linear: nn.Linear, highest: Tensor) -> None:
+        super().__init__()
+        scales = (highest.clamp(min=1e-3) / linear.weight.detach().abs().amax(0).clamp(min=1e-3)).sqrt()
+        linear.weight = nn.Parameter(linear.weight.detach() * scales)
+        self.linear, self.factors = linear, nn.Parameter(1 / scales)
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        return self.linear(inputs * self.factors)
+
+
+def even_out(encoder: nn.Module, run_some_texts: Callable[[], Any]) -> None:
+    """Rescale the inputs of the feed-forward layers, with no change to what they compute.
+
+    ONNX Runtime gives a whole batch one int8 scale. The first layer's input has a few huge channels, and the
+    second's a few huge tokens, which would have all the other values rounded away.
     """
-    for parent in list(encoder.modules()):
-        for name, child in parent.named_children():
-            if isinstance(child, nn.Linear) and child.in_features > child.out_features and child.bias is not None:
-                setattr(parent, name, _RowScaled(child))
+    layers = [
+        (parent, name, child)
+        for parent in encoder.modules()
+        for name, child in parent.named_children()
+        if isinstance(child, nn.Linear) and child.in_features != child.out_features and child.bias is not None
+    ]
+    highest = {linear: torch.zeros(linear.in_features) for *_, linear in layers}
+
+    def observe(linear: Any, inputs: tuple[Tensor, ...]) -> None:
+        highest[linear] = highest[linear].maximum(inputs[0].abs().flatten(0, -2).amax(0))
+
+    hooks = [linear.register_forward_pre_hook(observe) for linear in highest]
+    run_some_texts()
+    for hook in hooks:
+        hook.remove()
+    for parent, name, linear in layers:
+        widens = linear.in_features < linear.out_features
+        setattr(parent, name, _ChannelsEvened(linear, highest[linear]) if widens else _TokensEvened(linear))

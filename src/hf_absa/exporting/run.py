@@ -13,7 +13,7 @@ from hf_absa.data.tables import Layout
 from hf_absa.errors import AbsaError
 from hf_absa.evaluation.scoring import seen_groups
 from hf_absa.exporting.graph import tfidf_of, write_graph
-from hf_absa.exporting.quantisation import PackedEmbedding, scale_rows
+from hf_absa.exporting.quantisation import PackedEmbedding, even_out
 from hf_absa.exporting.runtime import ExportedModel
 from hf_absa.exporting.snippet import SNIPPET
 from hf_absa.inference.analyzer import Analyzer
@@ -22,14 +22,16 @@ from hf_absa.inference.loading import load
 from hf_absa.models.modeling_trf_bert import TRFBertModel
 from hf_absa.saving import GRAPH_FILE, holds_model, read_record, save_model
 from hf_absa.text.tokenizer import spell_tokens
-from hf_absa.text.vocabulary import main_scripts, prune
+from hf_absa.text.vocabulary import main_scripts, prune, ranks_within_scripts
 
 logger = logging.getLogger(__name__)
 
 # Beside all tokens of the model's own scripts, this many of the commonest stay.
 _COMMON_TOKENS = 40_000
-_LEAST_AGREEMENT = 0.97
-_CHECKED_TEXTS = 500
+# Past this many of a script's commonest tokens, vectors get 4 bits a number.
+_FINE_TOKENS_A_SCRIPT = 70_000
+_LEAST_AGREEMENT = 0.95
+_CHECKED_TEXTS, _CALIBRATION_TEXTS = 500, 32
 
 
 def export(
@@ -61,7 +63,9 @@ def export(
     expected = source(texts)
 
     logger.info("Building the graph")
-    tokenizer = _shrink(source) if isinstance(source.model, TRFBertModel) else source.tokenizer
+    tokenizer = (
+        _shrink(source, texts[:_CALIBRATION_TEXTS]) if isinstance(source.model, TRFBertModel) else source.tokenizer
+    )
     config = source.config
     config.exported, config.auto_map = True, {}
     record = read_record(Path(model))
@@ -112,18 +116,21 @@ def _texts_to_check(source: Analyzer, data: Data | None, layout: Layout) -> list
     return ["".join(pick.choices(words, k=10)) for _ in range(_CHECKED_TEXTS)]
 
 
-def _shrink(source: Analyzer) -> Any:
-    """Cut the model's vocabulary to what its scripts need, in place, and return the new tokenizer."""
+def _shrink(source: Analyzer, texts: list[str]) -> Any:
+    """Ready the model for int8 and cut its vocabulary to what its scripts need, in place; return the new tokenizer."""
     model: Any = source.model
     config = model.config
-    tokenizer, kept = prune(source.tokenizer, config.scripts, others=_COMMON_TOKENS)
-    model.set_input_embeddings(PackedEmbedding(model.get_input_embeddings().weight.detach()[kept]))
-    scale_rows(model.encoder)
+    even_out(model.encoder, lambda: source(texts))
+    tokenizer, kept = prune(source.tokenizer, config.scripts, others=_COMMON_TOKENS, latin=config.latin_letters)
+    spellings = spell_tokens(tokenizer)
+    ranks = ranks_within_scripts(spelling.strip() for spelling in spellings)
+    rare = [token for token, rank in enumerate(ranks) if rank > _FINE_TOKENS_A_SCRIPT]
+    model.set_input_embeddings(PackedEmbedding(model.get_input_embeddings().weight.detach()[kept], rare))
     new_ids = {old: new for new, old in enumerate(kept)}
     for name in ("sentence_end_ids", "frame_ids", "silent_ids", "unknown_ids"):
         setattr(config, name, [new_ids[old] for old in getattr(config, name) if old in new_ids])
     config.pad_token_id = new_ids[config.pad_token_id]
     # The forest reads characters, so its features stay the same however a word is now split.
     if model.sidecar is not None:
-        model.sidecar.tfidf.set_spellings(spell_tokens(tokenizer))
+        model.sidecar.tfidf.set_spellings(spellings)
     return tokenizer

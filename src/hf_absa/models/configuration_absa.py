@@ -21,7 +21,8 @@ class AbsaConfig(PreTrainedConfig):
         max_length: The most tokens in one segment, the two special tokens included.
         whole_length: A text of more tokens than this is cut at its sentence ends.
         truncate: Read only a text's first `max_length` tokens, as the papers do.
-        scripts: The scripts of the training texts, such as BENGALI.
+        scripts: The main scripts of the training texts, such as BENGALI.
+        latin_letters: The Latin letters beyond a-z that they use.
         sentence_end_ids: The tokens that end a sentence.
         frame_ids: The two special tokens that open and close a text.
         silent_ids: Tokens that say nothing by themselves, such as punctuation.
@@ -43,6 +44,7 @@ class AbsaConfig(PreTrainedConfig):
     whole_length: int = 64
     truncate: bool = False
     scripts: list[str] | tuple[str, ...] = ()
+    latin_letters: str = ""
     sentence_end_ids: list[int] | tuple[int, ...] = ()
     frame_ids: list[int] | tuple[int, ...] = (101, 102)
     silent_ids: list[int] | tuple[int, ...] = ()

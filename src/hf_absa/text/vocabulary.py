@@ -4,7 +4,7 @@ import json
 import string
 import unicodedata
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cache
 from typing import Any
 
@@ -28,12 +28,27 @@ def script_of(character: str) -> str | None:
     return name if unicodedata.category(character)[0] in "LM" and name not in ("COMBINING", "VARIATION") else None
 
 
-def main_scripts(texts: Iterable[str]) -> list[str]:
+def main_scripts(texts: Iterable[str], least_share: float = _LEAST_SCRIPT_SHARE) -> list[str]:
     counts: Counter[str] = Counter()
     for character, count in Counter("".join(texts)).items():
         if script := script_of(character):
             counts[script] += count
-    return sorted(script for script, count in counts.items() if count >= _LEAST_SCRIPT_SHARE * counts.total())
+    return sorted(script for script, count in counts.items() if count >= least_share * counts.total())
+
+
+def latin_letters(texts: Iterable[str]) -> str:
+    """Return the Latin letters beyond a-z that the texts use."""
+    return "".join(
+        sorted(one for one in set("".join(texts).lower()) if script_of(one) == "LATIN" and not one.isascii())
+    )
+
+
+def ranks_within_scripts(tokens: Iterable[str]) -> Iterator[int]:
+    """Number each script's tokens by themselves, or Latin's many languages would crowd the others out."""
+    met: Counter[str | None] = Counter()
+    for token in tokens:
+        met[script := script_of(token[0]) if token else None] += 1
+        yield met[script]
 
 
 def own_tokenizer(texts: Sequence[str], cleaning: str | None) -> PreTrainedTokenizerFast:
@@ -71,11 +86,13 @@ def prune(
     size: int | None = None,
     needed: Iterable[int] = (),
     others: int = 0,
+    latin: str | None = None,
 ) -> tuple[PreTrainedTokenizerFast, list[int]]:
     """Return a smaller tokenizer, and the old id of each of its tokens. BPE cannot be cut, and stays whole.
 
     It keeps the `needed` tokens, the letters of `scripts`, and then their commonest tokens, up to `size` in all.
     With `others`, it also keeps every script's letters, and its tokens among the `others` commonest.
+    With `latin`, a Latin token must be made of those letters and a-z.
     """
     state = json.loads(tokenizer.backend_tokenizer.to_str())
     kind, vocabulary = state["model"]["type"], state["model"]["vocab"]
@@ -84,19 +101,18 @@ def prune(
     # Both kinds list their tokens from the commonest down.
     tokens = sorted(vocabulary, key=vocabulary.get) if kind == "WordPiece" else [token for token, _ in vocabulary]
     kept = {*needed, *(token["id"] for token in state["added_tokens"])}
-    wanted, met = {None, *scripts}, Counter[str | None]()
-    optional = []
+    wanted, optional = {None, *scripts}, {}
+    allowed = None if latin is None else {*latin, *latin.upper(), *string.ascii_letters}
     for index, token in enumerate(tokens):
         letters = token.removeprefix("##").removeprefix("▁")
         is_ours = wanted.issuperset(map(script_of, letters))
         if index < others or (len(letters) <= 1 and (is_ours or others)):
             kept.add(index)
-        elif is_ours and index not in kept:
-            # Ranked within its own script, or Latin's many languages would crowd the others out.
-            met[script := script_of(letters[0])] += 1
-            optional.append((met[script], index))
+        elif is_ours and index not in kept and not (allowed and "LATIN" in map(script_of, set(letters) - allowed)):
+            optional[index] = letters
+    ranked = sorted(zip(ranks_within_scripts(optional.values()), optional, strict=True))
     room = None if size is None else max(0, size - len(kept))
-    old_ids = sorted(kept.union(index for _, index in sorted(optional)[:room]))
+    old_ids = sorted(kept.union(index for _, index in ranked[:room]))
     _renumber(state, tokens, {old: new for new, old in enumerate(old_ids)})
     return wrap(Tokenizer.from_str(json.dumps(state)), **tokenizer.special_tokens_map), old_ids
 

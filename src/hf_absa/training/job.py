@@ -15,7 +15,7 @@ from hf_absa.models.modeling_absa import AbsaPreTrainedModel, SegmentScorer
 from hf_absa.models.scores import compute_loss
 from hf_absa.text.encoding import encode
 from hf_absa.text.tokenizer import token_settings
-from hf_absa.text.vocabulary import main_scripts
+from hf_absa.text.vocabulary import latin_letters, main_scripts
 from hf_absa.training.checkpoints import Checkpoints
 from hf_absa.training.examples import Encoded, label_settings
 from hf_absa.training.loop import Objective, Record, Stage, fit
@@ -26,6 +26,8 @@ AnySettings = TypeVar("AnySettings", bound=Settings)
 # Texts up to this quantile of the training lengths are read whole; longer ones by sentence.
 _WHOLE_QUANTILE = 0.9
 _SHORTEST_WHOLE_LENGTH = 24
+# A few borrowed words do not make a script one of the model's own.
+_MAIN_SCRIPT_SHARE = 0.05
 
 
 class Lessons(NamedTuple):
@@ -62,7 +64,8 @@ class Job(Generic[AnySettings]):
             "max_length": max_length,
             "whole_length": min(max(usual_length, _SHORTEST_WHOLE_LENGTH), max_length),
             "truncate": self.settings.truncate,
-            "scripts": main_scripts(self.texts),
+            "scripts": main_scripts(self.texts, _MAIN_SCRIPT_SHARE),
+            "latin_letters": latin_letters(self.texts),
             **label_settings(self.train, self.settings),
             **token_settings(tokenizer, spellings, tokens.ids),
         }
