@@ -21,6 +21,8 @@ from hf_absa.training.loop import Objective, Record, Stage
 from hf_absa.training.settings import StackedCAESettings
 
 _VALIDATED_TEXTS = 256
+# More texts need less holding back, as with any prior.
+_FULLY_CONTRACTED_TEXTS = 2000
 
 
 def train_stacked_cae(job: Job[StackedCAESettings]) -> Analyzer:
@@ -96,13 +98,14 @@ def _pretrain(
 
 def _fine_tune(job: Job[StackedCAESettings], model: StackedCAEModel, tokenizer: object) -> None:
     outputs: list[Tensor] = []
+    weight = job.settings.fine_tuning_contraction * min(1, _FULLY_CONTRACTED_TEXTS / len(job.train))
 
     def scorer(input_ids: Tensor, mask: Tensor) -> Scores:
         outputs[:] = model.activations(model.inputs(input_ids, mask))
         return model.head(outputs[-1][:, None])
 
     def penalty() -> Tensor:
-        return job.settings.fine_tuning_contraction * _penalty(list(model.layers), outputs)  # type: ignore[arg-type]
+        return weight * _penalty(list(model.layers), outputs)  # type: ignore[arg-type]
 
     groups = [{"params": list(model.parameters()), "lr": job.settings.learning_rate}]
     job.fit_classifier("classifier", model, tokenizer, scorer, groups, penalty)
