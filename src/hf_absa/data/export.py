@@ -10,7 +10,7 @@ from datasets import DatasetDict
 from huggingface_hub import DatasetCard, DatasetCardData
 
 from hf_absa.atomic import check_unused, staged_folder
-from hf_absa.data.loading import CARD_KEY, load_dataset, provenance_of
+from hf_absa.data.loading import CARD_KEY, load_dataset
 from hf_absa.data.opening import Data
 from hf_absa.data.provenance import Provenance
 from hf_absa.data.schema import count_labels
@@ -47,8 +47,9 @@ def export_dataset(
         raise AbsaError("--public needs --push-to-hub REPO")
     folder = Path(output)
     check_unused(folder)
-    splits = DatasetDict({name: rows for name, rows in load_dataset(data, **layout).items() if len(rows)})
-    provenance = provenance_of(data)
+    loaded = load_dataset(data, **layout)
+    splits = DatasetDict({name: rows for name, rows in loaded.items() if len(rows)})
+    provenance = loaded.provenance
     page = _read_card(Path(card)) if card else _default_card(provenance)
     texts = {name: len(rows) for name, rows in splits.items()}
     labels = {name: count_labels(rows) for name, rows in splits.items()}

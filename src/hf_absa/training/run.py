@@ -138,9 +138,14 @@ def _check_output(folder: Path, overwrite: bool, resume: bool) -> None:
             raise AbsaError(f"{folder} holds an unfinished run. Go on with --resume, or start afresh with --overwrite.")
     elif not holds_model(folder):
         check_unused(folder)
-    elif not (overwrite or resume):
-        raise AbsaError(f"{folder} already holds a model. Choose another --output, or add --overwrite.")
+    else:
+        _protect_model(folder, overwrite or resume)
     check_writable(folder)
+
+
+def _protect_model(folder: Path, may_replace: bool) -> None:
+    if holds_model(folder) and not may_replace:
+        raise AbsaError(f"{folder} already holds a model. Choose another --output, or add --overwrite.")
 
 
 def _prepare(folder: Path, checkpoints: Checkpoints, overwrite: bool, resume: bool) -> dict[str, Any] | None:
@@ -162,8 +167,7 @@ def _prepare(folder: Path, checkpoints: Checkpoints, overwrite: bool, resume: bo
 def _finish(
     analyzer: Analyzer, record: Any, seen: set[str], folder: Path, checkpoints: Checkpoints, may_replace: bool
 ) -> None:
-    if holds_model(folder) and not may_replace:  # another run finished there meanwhile
-        raise AbsaError(f"{folder} already holds a model. Choose another --output, or add --overwrite.")
+    _protect_model(folder, may_replace)  # another run may have finished there meanwhile
 
     def write(staging: Path) -> None:
         analyzer.model.save_pretrained(staging)
