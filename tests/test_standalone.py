@@ -10,6 +10,7 @@ import pytest
 from transformers import pipeline
 
 import hf_absa
+from hf_absa.models.configuration_absa import FORMAT_VERSION
 
 KINDS = ["trf-bert", "stacked-cae", "cnn-attention"]
 TEXTS = ["rice great today.", "দাম খারাপ but staff great really.", "honestly here again. " * 30 + "bill awful"]
@@ -57,7 +58,9 @@ def test_with_the_package_no_saved_code_runs(trained, kind, tmp_path):
     assert pipeline("text-classification", model=str(tmp_path))(TEXTS[0])[0]["label"] == "food:positive"
 
 
-@pytest.mark.parametrize("name", [f"format-1/{kind}" for kind in (*KINDS, "exported")])
+@pytest.mark.parametrize(
+    "name", [f"format-{number + 1}/{kind}" for number in range(FORMAT_VERSION) for kind in (*KINDS, "exported")]
+)
 def test_released_formats_give_their_recorded_scores(name):
     expected = json.loads((SAVED / name / "expected.json").read_text("utf-8"))
     found = hf_absa.load(SAVED / name).logits(expected["texts"]).sigmoid().tolist()

@@ -65,15 +65,17 @@ def test_it_goes_on_after_an_interruption(toy_file, tmp_path, monkeypatch):
     assert len(done) == 7, "other settings must not get the old folds' answers"
 
 
-def test_grid_search_never_sees_the_test_texts(toy_file, tmp_path, monkeypatch):
+@pytest.mark.parametrize("grid_folds", [1, 2])
+def test_grid_search_scores_unseen_texts_and_never_the_test_ones(toy_file, tmp_path, monkeypatch, grid_folds):
     seen, fit = [], trial._fit
-    monkeypatch.setattr(trial, "_fit", lambda run, settings, fold: seen.append(fold) or fit(run, settings, fold))
-    options = SMALL | {"folds": 1, "grid": {"learning_rate": [1e-9, 0.03]}, "grid_folds": 2, "settings": {"epochs": 10}}
-    results = hf_absa.benchmark(toy_file, output=tmp_path, **options)
+    monkeypatch.setattr(trial, "_fit", lambda *arguments: seen.append(arguments[2]) or fit(*arguments))
+    options = SMALL | {"folds": 1, "grid": {"learning_rate": [1e-9, 0.03]}, "settings": {"epochs": 10}}
+    results = hf_absa.benchmark(toy_file, output=tmp_path, grid_folds=grid_folds, **options)
     assert results["datasets"]["toy.csv"]["runs"]["stacked-cae"]["chosen"] == [{"learning_rate": 0.03}]
     _, *inner, final = seen
-    assert len(inner) == 4
+    assert len(inner) == 2 * grid_folds
     assert not groups(final["test"]) & groups(one for fold in inner for part in fold.values() for one in part)
+    assert not any(groups(fold["test"]) & groups(fold["train"] + fold["validation"]) for fold in inner)
 
 
 def test_variants_reuse_one_encoder(toy_file, encoder, tmp_path):

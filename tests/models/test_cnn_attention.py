@@ -23,7 +23,8 @@ def test_the_papers_layers_and_padding(toy_file, quick_for, tmp_path):
 def test_saved_regressions_equal_scikit_learn(trained, toy_file, task):
     analyzer = hf_absa.load(trained("cnn-attention", task))
     model = analyzer.model
-    known = Encoded.of(hf_absa.load_dataset(toy_file, task=task)["train"].to_list(), analyzer.tokenizer, model.config)
+    data = hf_absa.load_dataset(toy_file, task=task)
+    known = Encoded.of([*data["train"], *data["validation"]], analyzer.tokenizer, model.config)
     fitted = Classifiers("logistic-regression", feature_matrix(model.tfidf, known.tokens), known.examples, model.config)
     unseen = encode(analyzer.tokenizer, ["rice muni", "দাম kyau sosai"])
     ours, theirs = model.linear(model.tfidf(*unseen.padded())), fitted.scores(feature_matrix(model.tfidf, unseen))

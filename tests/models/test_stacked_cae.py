@@ -35,7 +35,7 @@ def test_misspelt_words_are_understood(trained):
 def test_pretraining_learns_to_reconstruct(toy_file, quick_for, tmp_path, pretraining, stages):
     options = quick_for("stacked-cae") | {"pretraining": pretraining, "pretraining_epochs": 4}
     history = hf_absa.train(toy_file, tmp_path, **options)["history"]
-    assert list(history) == [*stages, "classifier"]
+    assert list(history) == [*stages, "classifier", "last pass"]
     assert all(history[stage][-1]["validation_loss"] < history[stage][0]["validation_loss"] for stage in stages)
     assert not [name for name in hf_absa.load(tmp_path).model.state_dict() if "decoder" in name]
 

@@ -27,7 +27,8 @@ def test_saved_forest_equals_scikit_learn(trained, toy_file, dtype):
     model = AutoModel.from_pretrained(trained(), dtype=dtype).to(dtype)
     tokenizer = AutoTokenizer.from_pretrained(trained())
     data = hf_absa.load_dataset(toy_file)
-    known, unseen = (Encoded.of(data[name].to_list(), tokenizer, model.config) for name in ("train", "test"))
+    known = Encoded.of([*data["train"], *data["validation"]], tokenizer, model.config)
+    unseen = Encoded.of(data["test"].to_list(), tokenizer, model.config)
     tfidf = model.sidecar.tfidf
     forests = fit_forests(feature_matrix(tfidf, known.tokens), known, TRFBertSettings(trees=20))
     expected = np.stack([forest.predict_proba(feature_matrix(tfidf, unseen.tokens)) for forest in forests], 1)

@@ -21,7 +21,8 @@ def main():
 
     root = Path(__file__).with_name(f"format-{FORMAT_VERSION}")
     root.mkdir()
-    rows = [{"text": text, "aspect": aspect, "polarity": polarity} for text, aspect, polarity in toy_rows(950)]
+    rows = [{"text": text, "aspect": aspect, "polarity": polarity} for text, aspect, polarity in toy_rows(1300)]
+    rows = [row for number, row in enumerate(rows) if row["polarity"] == "negative" or number % 2]  # lopsided
     with tempfile.TemporaryDirectory() as scratch:
         encoder = save_encoder(Path(scratch))
         for kind, options in {

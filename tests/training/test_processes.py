@@ -55,7 +55,7 @@ def launched(tmp_path_factory, quick_for):
 def test_every_process_ends_with_the_same_model_and_scores(launched):
     _, _, (first, second) = launched
     assert first == second
-    assert first["trf-bert"][1] == ["encoder", "fusion"]
+    assert first["trf-bert"][1] == ["encoder", "fusion", "last pass"]
     assert first["trf-bert"][3]
 
 

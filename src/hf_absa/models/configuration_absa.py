@@ -4,7 +4,7 @@ from typing import Any, ClassVar
 
 from transformers import PreTrainedConfig
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 TASKS = ("joint", "aspect", "polarity")
 
 
@@ -17,6 +17,7 @@ class AbsaConfig(PreTrainedConfig):
         polarities: The polarities' names; empty for the aspect task.
         single_aspect: In the aspect task, choose one aspect by softmax, as the papers do.
         threshold: An aspect is reported when its probability reaches this.
+        polarity_shifts: Added to each polarity's logit, so that rare ones are not drowned out. Empty for none.
         always_aspect: Give each readable text at least its likeliest aspect.
         max_length: The most tokens in one segment, the two special tokens included.
         whole_length: A text of more tokens than this is cut at its sentence ends.
@@ -39,6 +40,7 @@ class AbsaConfig(PreTrainedConfig):
     polarities: list[str] | tuple[str, ...] = ()
     single_aspect: bool = False
     threshold: float = 0.4
+    polarity_shifts: list[float] | tuple[float, ...] = ()
     always_aspect: bool = False
     max_length: int = 64
     whole_length: int = 64
@@ -89,6 +91,8 @@ class AbsaConfig(PreTrainedConfig):
         for name, needed in (("aspects", self.task != "polarity"), ("polarities", self.task != "aspect")):
             if bool(getattr(self, name)) != needed:
                 raise ValueError(f"The {self.task} task {'needs' if needed else 'takes no'} `{name}`")
+        if self.polarity_shifts and len(self.polarity_shifts) != len(self.polarities):
+            raise ValueError("polarity_shifts must be empty, or hold a number for each of `polarities`")
         if self.single_aspect and self.task != "aspect":
             raise ValueError("single_aspect is for the aspect task only")
         if not 0 < self.threshold < 1:

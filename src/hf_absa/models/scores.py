@@ -34,12 +34,15 @@ def mix(first: Scores, second: Scores, share: float) -> Scores:
 
 def to_logits(scores: Scores, config: AbsaConfig) -> Tensor:
     """Return one logit for each label. A pair's sigmoid is P(aspect) x P(polarity | aspect)."""
+    polarity = scores.polarity
+    if config.polarity_shifts:
+        polarity = polarity + polarity.new_tensor(config.polarity_shifts)
     if config.task == "aspect":
         logits = scores.aspect
     elif config.task == "polarity":
-        logits = scores.polarity[:, 0]
+        logits = polarity[:, 0]
     else:
-        pairs = scores.aspect.sigmoid()[..., None] * scores.polarity.softmax(-1)
+        pairs = scores.aspect.sigmoid()[..., None] * polarity.softmax(-1)
         logits = pairs.flatten(1).logit(eps=1e-7)
     return logits.clamp(min=_LOWEST_LOGIT)
 

@@ -4,11 +4,12 @@ import hashlib
 import re
 import unicodedata
 
+_APOSTROPHES = "'\u2018\u2019\u02bc"
 # Typing habits that NFC leaves apart, as (regular expression, replacement).
 SPELLING_VARIANTS = (
     ("[\u00ad\u200b-\u200f\u2060\ufeff]", ""),  # soft hyphen, joiners and other invisible marks
     ("\u0985\u09be", "\u0986"),  # অ + া typed for আ
-    ("[\u2018\u2019\u02bc]", "'"),  # Hausa's apostrophe
+    (f"[{_APOSTROPHES[1:]}]", "'"),  # Hausa's apostrophe
 )
 
 
@@ -23,6 +24,12 @@ def group_id(text: str) -> str:
         text = re.sub(pattern, replacement, text)
     folded = unicodedata.normalize("NFKC", text).casefold()
     return hashlib.sha256("".join(filter(_is_content, folded)).encode()).hexdigest()[:16]
+
+
+def plain(text: str) -> str:
+    """Return the text as a hurried writer would type it: in lower case, with no punctuation or emoji."""
+    kept = (one if unicodedata.category(one)[0] not in "PS" or one in _APOSTROPHES else " " for one in text.lower())
+    return canonical("".join(kept)) or text
 
 
 def _is_content(character: str) -> bool:

@@ -15,17 +15,18 @@ from hf_absa.processes import from_main_process
 from hf_absa.text.encoding import encode
 from hf_absa.text.tokenizer import spell_tokens
 from hf_absa.text.vocabulary import main_scripts, own_tokenizer, prune
+from hf_absa.training.classifier import Classifier
 from hf_absa.training.encoder import check_reads, load_encoder
 from hf_absa.training.examples import Encoded
 from hf_absa.training.features import feature_matrix, fit_linear, fit_tfidf
-from hf_absa.training.job import Job
+from hf_absa.training.job import Job, Tuned
 from hf_absa.training.settings import CNNAttentionSettings
 
 _VECTOR_SCALE = 0.5
 _SHARE_SPREAD = 0.2
 
 
-def train_cnn_attention(job: Job[CNNAttentionSettings]) -> Analyzer:
+def train_cnn_attention(job: Job[CNNAttentionSettings]) -> Tuned:
     settings = job.settings
     if settings.vectors:
         tokenizer, vectors = _pretrained_vectors(settings.vectors, job)
@@ -48,16 +49,28 @@ def train_cnn_attention(job: Job[CNNAttentionSettings]) -> Analyzer:
     )
     model = CNNAttentionModel(config)
     model.tfidf = tfidf
-    if settings.linear_share:
-        model.linear = from_main_process(lambda: fit_linear(feature_matrix(tfidf, known.tokens), known))
     if vectors is not None:
         model.embeddings.weight.data = vectors
         model.embeddings.requires_grad_(False)  # trained, they learn the few texts by heart
     groups = [{"params": [one for one in model.parameters() if one.requires_grad], "lr": settings.learning_rate}]
-    job.fit_classifier("network", model, tokenizer, model.score_with_network, groups)
+    classifier = Classifier("network", job, model, tokenizer, model.score_with_network, groups)
+
+    def fit_regressions(texts: Encoded) -> None:
+        if settings.linear_share:
+            model.linear = from_main_process(lambda: fit_linear(feature_matrix(tfidf, texts.tokens), texts)).to(
+                model.device
+            )
+
+    def refit() -> None:
+        final = Encoded.of(job.final_texts(config), tokenizer, config)
+        classifier.refit(final)
+        fit_regressions(final)
+
+    classifier.fit(known, held_out)
+    fit_regressions(known)
     if settings.linear_share:
         config.linear_share = from_main_process(lambda: _best_share(model, held_out))
-    return Analyzer(model, tokenizer)
+    return Tuned(Analyzer(model, tokenizer, "fp32"), refit)
 
 
 def _best_share(model: CNNAttentionModel, held_out: Encoded) -> float:

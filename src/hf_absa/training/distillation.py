@@ -28,6 +28,7 @@ def taught(job: Job[Any], teacher: Analyzer) -> Job[Any]:
         if (list(theirs) if isinstance(theirs, tuple) else theirs) != ours:
             raise AbsaError(f"The teacher's {name} must be the student's: it has {theirs}, the student {ours}")
     logger.info("Asking the teacher about %d texts", len(job.texts))
+    teacher.config.polarity_shifts = ()  # the student adds its own
     logits, labelled = teacher.shared().logits(job.texts), len(job.train)
     is_read = (logits > UNREADABLE_LOGIT).any(1)
     is_labelled = torch.arange(len(logits)) < labelled

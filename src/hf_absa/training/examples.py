@@ -1,6 +1,7 @@
 """Labelled examples as a model takes them: its label space, token ids and targets."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
@@ -40,6 +41,23 @@ def label_settings(train: Sequence[Example], settings: Settings) -> dict[str, An
         "single_aspect": single_aspect,
         "always_aspect": always_aspect,
     }
+
+
+def polarity_shifts(train: Sequence[Example], settings: Settings) -> list[float]:
+    """Undo a part of each polarity's log prior. Trained on lopsided labels, a model all but never gives the rarest."""
+    counts = Counter(opinion["polarity"] for example in train for opinion in example["aspects"])
+    names = label_settings(train, settings)["polarities"] if settings.favour_rare else []
+    return [round(settings.favour_rare * math.log(max(counts.values()) / counts[name]), 3) for name in names]
+
+
+def with_known_labels(examples: Sequence[Example], config: AbsaConfig) -> list[Example]:
+    """Return the examples that a model with this config can learn from."""
+    known = {"aspect": config.aspects, "polarity": config.polarities}
+
+    def is_known(opinion: Any) -> bool:
+        return all(opinion[field] in names for field, names in known.items() if names)
+
+    return [example for example in examples if all(map(is_known, example["aspects"]))]
 
 
 def steering_f1(scores: dict[str, Any], config: AbsaConfig) -> float:

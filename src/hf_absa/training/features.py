@@ -36,9 +36,9 @@ def fit_tfidf(train: Encoded, spellings: Sequence[str], settings: Settings, text
 
 def feature_matrix(tfidf: Tfidf, tokens: Tokens) -> sparse.csr_matrix:
     def blocks() -> Iterator[sparse.csr_matrix]:
-        for input_ids, mask in chunks(tokens):
+        for input_ids, mask in chunks(tokens, tfidf.idf.device):
             rows = tfidf(input_ids, mask)
-            parts = (rows.values.numpy(), rows.columns.numpy(), rows.starts.numpy())
+            parts = tuple(part.cpu().numpy() for part in (rows.values, rows.columns, rows.starts))
             yield sparse.csr_matrix(parts, (len(input_ids), rows.width))
 
     return sparse.vstack(list(blocks()))

@@ -5,20 +5,18 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
-import torch
 from accelerate import Accelerator
 from torch import Tensor
 
 from hf_absa.data.schema import Example
+from hf_absa.inference.analyzer import Analyzer
 from hf_absa.models.configuration_absa import AbsaConfig
-from hf_absa.models.modeling_absa import AbsaPreTrainedModel, SegmentScorer
-from hf_absa.models.scores import compute_loss
 from hf_absa.text.encoding import encode
 from hf_absa.text.tokenizer import token_settings
 from hf_absa.text.vocabulary import latin_letters, main_scripts
 from hf_absa.training.checkpoints import Checkpoints
-from hf_absa.training.examples import Encoded, label_settings
-from hf_absa.training.loop import Objective, Record, Stage, fit
+from hf_absa.training.examples import Encoded, label_settings, polarity_shifts, with_known_labels
+from hf_absa.training.loop import Stage, fit
 from hf_absa.training.settings import Settings
 
 AnySettings = TypeVar("AnySettings", bound=Settings)
@@ -35,6 +33,13 @@ class Lessons(NamedTuple):
 
     probabilities: Tensor
     shares: Tensor
+
+
+class Tuned(NamedTuple):
+    """A model that has only been tuned on the validation texts, and the step that has it learn them too."""
+
+    analyzer: Analyzer
+    refit: Callable[[], None]
 
 
 @dataclass
@@ -66,6 +71,7 @@ class Job(Generic[AnySettings]):
             "truncate": self.settings.truncate,
             "scripts": main_scripts(self.texts, _MAIN_SCRIPT_SHARE),
             "latin_letters": latin_letters(self.texts),
+            "polarity_shifts": polarity_shifts(self.train, self.settings),
             **label_settings(self.train, self.settings),
             **token_settings(tokenizer, spellings, tokens.ids),
         }
@@ -78,29 +84,6 @@ class Job(Generic[AnySettings]):
         settings = replace(self.settings, **changes)
         self.details["history"][stage.name] = fit(stage, settings, self.accelerator, self.checkpoints)
 
-    def fit_classifier(
-        self,
-        name: str,
-        model: AbsaPreTrainedModel,
-        tokenizer: Any,
-        scorer: SegmentScorer,
-        groups: list[dict[str, Any]],
-        penalty: Callable[[], Tensor] | None = None,
-    ) -> None:
-        """Train `scorer` on the labels. `penalty` is asked after each batch is scored, and added to its loss."""
-        known, held_out = self.encode(tokenizer, model.config)
-        if self.lessons is not None:
-            known = replace(known, targets=known.targets.lerp(*self.lessons))
-        elif self.settings.single_aspect and model.config.single_label:
-            known = known.one_for_each_label()
-
-        def loss(rows: list[int]) -> Tensor:
-            scores = model.score_texts(*known.tokens.select(rows).padded(model.device), scorer)
-            loss = compute_loss(scores, known.targets[rows].to(model.device), model.config)
-            return loss if penalty is None else loss + penalty()
-
-        def validate() -> Record:
-            with self.accelerator.autocast(), torch.no_grad():
-                return held_out.validation_record(held_out.scores(model, scorer))
-
-        self.fit(Stage(name, Objective(loss, model), known.tokens.lengths, validate, groups))
+    def final_texts(self, config: AbsaConfig) -> list[Example]:
+        """Return what the finished model learns from: with `refit`, the validation texts too."""
+        return [*self.train, *(with_known_labels(self.validation, config) if self.settings.refit else [])]

@@ -38,7 +38,7 @@ class Stage:
         module: Called with some examples' indices, it returns their mean loss.
         lengths: Each example's size; examples of like size share a batch.
         validate: Returns `validation_loss`, and `validation_f1` with its standard error `f1_error`.
-            Without an F1, the lowest loss decides which epoch is kept.
+            Without an F1, the lowest loss decides which epoch is kept. With None, the last is.
         parameter_groups: The optimizer's groups, each with its `lr`.
         refines: The module starts out good: it is kept as it is unless its validation loss falls.
     """
@@ -46,7 +46,7 @@ class Stage:
     name: str
     module: nn.Module
     lengths: Sequence[int] | np.ndarray
-    validate: Callable[[], Record]
+    validate: Callable[[], Record] | None
     parameter_groups: list[dict[str, Any]]
     refines: bool = False
 
@@ -220,11 +220,13 @@ def _end_epoch(stage: Stage, progress: _Progress, record: Record) -> None:
 
     On a few hundred texts the very best epoch is mostly luck, and later ones have settled more.
     """
-    stage.module.eval()
-    with torch.no_grad():
-        record |= from_main_process(stage.validate)
-    lower = all(record["validation_loss"] < past["validation_loss"] for past in progress.history)
-    lead = math.inf if lower else -math.inf
+    lower, lead = True, math.inf
+    if stage.validate is not None:
+        stage.module.eval()
+        with torch.no_grad():
+            record |= from_main_process(stage.validate)
+        lower = all(record["validation_loss"] < past["validation_loss"] for past in progress.history)
+        lead = math.inf if lower else -math.inf
     if "validation_f1" in record and not stage.refines:
         lead = record["validation_f1"] - max((past["validation_f1"] for past in progress.history), default=-math.inf)
     if lower or lead > 0:

@@ -25,6 +25,10 @@ _EVERY_PAPER: dict[str, Any] = {
     "min_texts": 1,
     "norm_power": 1.0,
     "weigh_by_labels": False,
+    "token_dropout": 0.0,
+    "plain_share": 0.0,
+    "favour_rare": 0.0,
+    "refit": False,
 }
 _PRESETS: dict[str, dict[str, dict[str, Any]]] = {
     "trf-bert": {

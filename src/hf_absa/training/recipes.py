@@ -15,12 +15,12 @@ from hf_absa.models.configuration_absa import AbsaConfig
 from hf_absa.training.cnn_attention import train_cnn_attention
 from hf_absa.training.distillation import taught
 from hf_absa.training.examples import label_settings
-from hf_absa.training.job import Job
+from hf_absa.training.job import Job, Tuned
 from hf_absa.training.settings import CNNAttentionSettings, StackedCAESettings, TRFBertSettings
 from hf_absa.training.stacked_cae import train_stacked_cae
 from hf_absa.training.trf_bert import train_trf_bert
 
-_RECIPES: dict[type, Callable[[Any], Analyzer]] = {
+_RECIPES: dict[type, Callable[[Any], Tuned]] = {
     TRFBertSettings: train_trf_bert,
     StackedCAESettings: train_stacked_cae,
     CNNAttentionSettings: train_cnn_attention,
@@ -29,7 +29,10 @@ _FEWEST_TEXTS = 10
 _THRESHOLDS = np.linspace(0.2, 0.7, 21).round(3)
 
 
-def fit_model(job: Job[Any], teacher: Analyzer | None = None) -> Analyzer:
+def fit_model(
+    job: Job[Any], teacher: Analyzer | None = None, when_tuned: Callable[[Analyzer], None] | None = None
+) -> Analyzer:
+    """`when_tuned` gets the model while the validation texts are still new to it."""
     if len(job.train) < _FEWEST_TEXTS or not job.validation:
         raise AbsaError(
             f"Too few labelled texts ({len(job.train)} train, {len(job.validation)} validation). Training needs "
@@ -39,11 +42,18 @@ def fit_model(job: Job[Any], teacher: Analyzer | None = None) -> Analyzer:
     if teacher is not None:
         job = taught(job, teacher)
     set_seed(job.settings.seed)
-    trained = _RECIPES[type(job.settings)](job)
-    analyzer = Analyzer(trained.model.requires_grad_().eval(), trained.tokenizer, "fp32").shared()
+    analyzer, refit = _RECIPES[type(job.settings)](job)
+    analyzer.model.eval()
+    analyzer = analyzer.shared()
+    logits = analyzer.logits([example["text"] for example in job.validation])
     if not analyzer.config.single_label:
-        logits = analyzer.logits([example["text"] for example in job.validation])
         analyzer.config.threshold = choose_threshold(logits, job.validation, analyzer.config)
+    job.details["scores"] = {"validation": score_logits(logits, job.validation, analyzer.config)}
+    if when_tuned is not None:
+        when_tuned(analyzer)
+    if job.settings.refit:
+        refit()
+    analyzer.model.requires_grad_().eval()
     return analyzer
 
 

@@ -13,7 +13,7 @@ from hf_absa.atomic import check_unused, check_writable
 from hf_absa.data.damage import checked_for_damage
 from hf_absa.data.loading import Splits, load_splits, provenance_of
 from hf_absa.data.opening import Data, open_table
-from hf_absa.data.schema import count_labels
+from hf_absa.data.schema import Example, count_labels
 from hf_absa.data.tables import Layout
 from hf_absa.errors import AbsaError
 from hf_absa.evaluation.baseline import BASELINE, ClassicalModel
@@ -123,7 +123,7 @@ def train(
             "labels": {name: count_labels(examples) for name, examples in splits.items()},
             **{name: value for name, value in (("license", license), ("teacher", public_name(teacher))) if value},
             **job.details,
-            **_scores(analyzer, splits, label_settings(known, settings)),
+            **_scores(analyzer, job, splits),
         }
         seen = teacher_saw.union(map(group_id, [*job.texts, *(example["text"] for example in held_out)]))
         from_main_process(lambda: _finish(analyzer, record, seen, folder, checkpoints, overwrite or resume))
@@ -204,22 +204,23 @@ def _without_seen_tests(splits: Splits, seen: set[str]) -> Splits:
     return splits
 
 
-def _scores(analyzer: Analyzer, splits: Splits, labels: dict[str, Any]) -> dict[str, Any]:
-    scored = {name: splits[name] for name in ("validation", "test") if splits.get(name)}
+def _scores(analyzer: Analyzer, job: Job[Any], splits: Splits) -> dict[str, Any]:
+    """The validation scores date from before the refit. The baseline learns from the same texts as the model."""
+    test, labels = splits.get("test", []), label_settings(job.train, job.settings)
     if is_main_process():
-        warn_of_unknown_labels([example for examples in scored.values() for example in examples], analyzer.config)
+        warn_of_unknown_labels([*job.validation, *test], analyzer.config)
 
-    def scores(model: Analyzer | ClassicalModel) -> dict[str, Any]:
-        return {
-            name: score_logits(model.logits([example["text"] for example in examples]), examples, model.config)
-            for name, examples in scored.items()
-        }
+    def scores(model: Analyzer | ClassicalModel, examples: Sequence[Example]) -> dict[str, Any]:
+        return score_logits(model.logits([example["text"] for example in examples]), examples, model.config)
 
-    ours = scores(analyzer)
-    return {
-        "scores": ours,
-        "baseline": from_main_process(lambda: scores(ClassicalModel(BASELINE, splits["train"], labels))),
-    }
+    def baseline() -> dict[str, Any]:
+        found = {"validation": scores(ClassicalModel(BASELINE, job.train, labels), job.validation)}
+        if test:
+            found["test"] = scores(ClassicalModel(BASELINE, job.final_texts(analyzer.config), labels), test)
+        return found
+
+    ours = job.details["scores"] | ({"test": scores(analyzer, test)} if test else {})
+    return {"scores": ours, "baseline": from_main_process(baseline)}
 
 
 def _command(data: str, model: str, preset: str, options: dict[str, Any], teacher: Any, unlabelled: Any) -> str:

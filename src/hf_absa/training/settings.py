@@ -23,11 +23,11 @@ _CHOICES = {
     "activation": ("relu", "sigmoid"),
     "pretraining": ("stacked", "end-to-end", "none"),
 }
-_SHARES = ("input_dropout", "head_dropout", "linear_share")
+_SHARES = ("input_dropout", "head_dropout", "linear_share", "token_dropout", "plain_share")
 _MAY_BE_ZERO = (
     *_SHARES,
     *("seed", "min_steps", "weight_decay", "trained_layers", "ngram_sizes", "norm_power"),
-    *("contraction", "fine_tuning_contraction"),
+    *("contraction", "fine_tuning_contraction", "favour_rare"),
 )
 
 
@@ -55,6 +55,10 @@ class Settings:
     weighting: str = "smooth"
     norm_power: float = 0.5
     weigh_by_labels: bool = True
+    token_dropout: float = 0.0
+    plain_share: float = 0.0
+    favour_rare: float = 0.3
+    refit: bool = True
 
     def __post_init__(self) -> None:
         for field in fields(self):
@@ -77,8 +81,10 @@ class Settings:
 @dataclass(frozen=True)
 class TRFBertSettings(Settings):
     norm_power: float = 0.0
+    token_dropout: float = 0.1
+    plain_share: float = 0.3
     encoder: str = LABSE
-    encoder_layers: int | None = 4
+    encoder_layers: int | None = 6
     trained_layers: int | None = 2
     train_embeddings: bool = False
     head_learning_rate: float = 2e-3

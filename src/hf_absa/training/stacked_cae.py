@@ -15,8 +15,10 @@ from hf_absa.models.tfidf import SparseRows
 from hf_absa.text.encoding import Tokens, encode
 from hf_absa.text.tokenizer import spell_tokens
 from hf_absa.text.vocabulary import own_tokenizer
+from hf_absa.training.classifier import Classifier
+from hf_absa.training.examples import Encoded
 from hf_absa.training.features import fit_tfidf
-from hf_absa.training.job import Job
+from hf_absa.training.job import Job, Tuned
 from hf_absa.training.loop import Objective, Record, Stage
 from hf_absa.training.settings import StackedCAESettings
 
@@ -25,7 +27,7 @@ _VALIDATED_TEXTS = 256
 _FULLY_CONTRACTED_TEXTS = 2000
 
 
-def train_stacked_cae(job: Job[StackedCAESettings]) -> Analyzer:
+def train_stacked_cae(job: Job[StackedCAESettings]) -> Tuned:
     settings = job.settings
     tokenizer = own_tokenizer(job.texts, settings.cleaning)
     spellings = spell_tokens(tokenizer)
@@ -51,8 +53,12 @@ def train_stacked_cae(job: Job[StackedCAESettings]) -> Analyzer:
     spans = {"stacked": [(index, index + 1) for index in range(depth)], "end-to-end": [(0, depth)], "none": []}
     for first, end in spans[settings.pretraining]:
         _pretrain(job, model, first, end, texts, held_out.tokens.select(slice(_VALIDATED_TEXTS)))
-    _fine_tune(job, model, tokenizer)
-    return Analyzer(model, tokenizer)
+    classifier = _classifier(job, model, tokenizer)
+    classifier.fit(known, held_out)
+    return Tuned(
+        Analyzer(model, tokenizer, "fp32"),
+        lambda: classifier.refit(Encoded.of(job.final_texts(config), tokenizer, config)),
+    )
 
 
 def _penalty(layers: Sequence[ContractiveLayer], outputs: Sequence[Tensor]) -> Tensor:
@@ -96,7 +102,7 @@ def _pretrain(
     job.fit(Stage(name, objective, [1] * len(texts), validate, groups), epochs=settings.pretraining_epochs, min_steps=0)
 
 
-def _fine_tune(job: Job[StackedCAESettings], model: StackedCAEModel, tokenizer: object) -> None:
+def _classifier(job: Job[StackedCAESettings], model: StackedCAEModel, tokenizer: object) -> Classifier:
     outputs: list[Tensor] = []
     weight = job.settings.fine_tuning_contraction * min(1, _FULLY_CONTRACTED_TEXTS / len(job.train))
 
@@ -108,4 +114,4 @@ def _fine_tune(job: Job[StackedCAESettings], model: StackedCAEModel, tokenizer: 
         return weight * _penalty(list(model.layers), outputs)  # type: ignore[arg-type]
 
     groups = [{"params": list(model.parameters()), "lr": job.settings.learning_rate}]
-    job.fit_classifier("classifier", model, tokenizer, scorer, groups, penalty)
+    return Classifier("classifier", job, model, tokenizer, scorer, groups, penalty)

@@ -12,12 +12,14 @@ from hf_absa.models.configuration_trf_bert import TRFBertConfig
 from hf_absa.models.fusion import Fusion
 from hf_absa.models.modeling_trf_bert import TRFBertModel
 from hf_absa.models.scores import Scores, compute_loss
+from hf_absa.models.sidecar import Sidecar
 from hf_absa.processes import from_main_process
 from hf_absa.text.tokenizer import spell_tokens
+from hf_absa.training.classifier import Classifier
 from hf_absa.training.encoder import check_reads, freeze, load_encoder, window
 from hf_absa.training.examples import Encoded
 from hf_absa.training.forest import fit_sidecar
-from hf_absa.training.job import Job
+from hf_absa.training.job import Job, Tuned
 from hf_absa.training.loop import Objective, Record, Stage
 from hf_absa.training.settings import TRFBertSettings
 
@@ -31,7 +33,7 @@ _FEWEST_FOR_FUSION = 90
 _WEIGHT_SPREAD = 0.2
 
 
-def train_trf_bert(job: Job[TRFBertSettings]) -> Analyzer:
+def train_trf_bert(job: Job[TRFBertSettings]) -> Tuned:
     settings = job.settings
     encoder, tokenizer = load_encoder(settings.encoder, settings.encoder_layers)
     freeze(encoder, settings.trained_layers, settings.train_embeddings)
@@ -51,15 +53,28 @@ def train_trf_bert(job: Job[TRFBertSettings]) -> Analyzer:
     pretrained = [parameter for parameter in encoder.parameters() if parameter.requires_grad]
     new = [parameter for name, parameter in model.named_parameters() if not name.startswith("encoder.")]
     groups = [{"params": pretrained, "lr": settings.learning_rate}, {"params": new, "lr": settings.head_learning_rate}]
-    job.fit_classifier("encoder", model, tokenizer, model.score_with_encoder, groups)
+    classifier = Classifier("encoder", job, model, tokenizer, model.score_with_encoder, groups)
+    classifier.fit(known, held_out)
+
+    def sidecar_of(texts: Encoded) -> Sidecar:
+        logger.info("Fitting the forest on %d texts", len(texts.examples))
+        sidecar, job.details["forests"] = from_main_process(lambda: fit_sidecar(texts, spellings, settings))
+        return sidecar
+
+    def refit() -> None:
+        final = Encoded.of(job.final_texts(config), tokenizer, config)
+        classifier.refit(final)
+        if model.fusion is not None:
+            model.set_forest(sidecar_of(final), model.fusion)
+
     if settings.use_forest:
-        logger.info("Fitting the forest")
-        sidecar, job.details["forests"] = from_main_process(lambda: fit_sidecar(known, spellings, settings))
+        sidecar = sidecar_of(known)
         parts = [
             held_out.scores(model, one) for one in (model.score_with_encoder, partial(sidecar.score, config=config))
         ]
-        model.set_forest(sidecar, fit_fusion(job, config, parts, held_out))
-    return Analyzer(model, tokenizer)
+        # Frozen, or several processes would wait for its gradients in the last pass.
+        model.set_forest(sidecar, fit_fusion(job, config, parts, held_out).requires_grad_(False))
+    return Tuned(Analyzer(model, tokenizer, "fp32"), refit)
 
 
 def fit_fusion(job: Job[TRFBertSettings], config: TRFBertConfig, parts: Sequence[Scores], held_out: Encoded) -> Fusion:
