@@ -52,6 +52,12 @@ class Classifier:
             texts = self._taught(final).select([*repeated.tolist(), *range(old, total)])
             self.job.fit(self._stage("last pass", texts, None, _REFIT_RATE_SHARE), **_REFIT)
 
+    def repeat(self, final: Encoded, start: dict[str, Tensor]) -> None:
+        """Train again from the `start` weights on all these texts, for as long as was found best."""
+        kept = next(record["epoch"] for record in self.job.details["history"][self.name] if record["kept"])
+        self.model.load_state_dict(start)
+        self.job.fit(self._stage("last pass", self._taught(final), None, 1), epochs=kept, min_steps=0)
+
     def _taught(self, texts: Encoded) -> Encoded:
         if self.job.lessons is None:
             return texts

@@ -1,6 +1,7 @@
 """StackedCAE's recipe: pre-train each layer as an auto-encoder, then fine-tune without the decoders."""
 
 from collections.abc import Sequence
+from copy import deepcopy
 from typing import Any
 
 import torch
@@ -54,11 +55,14 @@ def train_stacked_cae(job: Job[StackedCAESettings]) -> Tuned:
     for first, end in spans[settings.pretraining]:
         _pretrain(job, model, first, end, texts, held_out.tokens.select(slice(_VALIDATED_TEXTS)))
     classifier = _classifier(job, model, tokenizer)
+    pretrained = deepcopy(model.state_dict())
     classifier.fit(known, held_out)
-    return Tuned(
-        Analyzer(model, tokenizer, "fp32"),
-        lambda: classifier.refit(Encoded.of(job.final_texts(config), tokenizer, config)),
-    )
+
+    def refit() -> None:
+        # A short pass over the new texts makes this network worse, and a whole run takes seconds.
+        classifier.repeat(Encoded.of(job.final_texts(config), tokenizer, config), pretrained)
+
+    return Tuned(Analyzer(model, tokenizer, "fp32"), refit)
 
 
 def _penalty(layers: Sequence[ContractiveLayer], outputs: Sequence[Tensor]) -> Tensor:
