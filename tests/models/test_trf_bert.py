@@ -103,6 +103,7 @@ def test_fusion_finds_the_part_to_trust_and_corrects_a_bias():
     assert fusion.weight_shift[0, 0] > 0.3
     assert fusion.weight_shift[0, 1] < -0.3
     history = job.details["history"]["fusion"]
+    assert history[-1]["epoch"] == 600 // 50
     assert next(epoch for epoch in history if epoch["kept"])["validation_loss"] < 0.9 * history[0]["validation_loss"]
 
 

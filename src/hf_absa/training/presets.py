@@ -55,6 +55,7 @@ _PRESETS: dict[str, dict[str, dict[str, Any]]] = {
             "balance_polarities": False,
             "linear_share": 0.0,
             "fusion_input": "class",
+            "fusion_epochs": 30,
         },
     },
     "stacked-cae": {

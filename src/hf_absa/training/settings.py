@@ -97,6 +97,7 @@ class TRFBertSettings(Settings):
     grid_search: bool = False
     linear_share: float = 0.35
     fusion_input: str = "scores"
+    fusion_epochs: int | None = None
 
 
 @dataclass(frozen=True)

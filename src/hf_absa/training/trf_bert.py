@@ -25,10 +25,12 @@ from hf_absa.training.settings import TRFBertSettings
 
 logger = logging.getLogger(__name__)
 
-_FUSION = {"epochs": 30, "min_steps": 0, "patience": 3, "batch_size": 32, "gradient_accumulation": 1}
+_FUSION = {"min_steps": 0, "patience": 3, "batch_size": 32, "gradient_accumulation": 1}
 _FUSION_RATE = 1e-3
 # With fewer held-out texts, a gain could not be told from luck, and the average stands.
 _FEWEST_FOR_FUSION = 90
+# On few texts, a lucky streak on the checked third would let the network learn the rest by heart.
+_TEXTS_A_FUSION_EPOCH, _MOST_FUSION_EPOCHS = 50, 30
 # How far the average's weights are expected to lie from their start.
 _WEIGHT_SPREAD = 0.2
 
@@ -101,7 +103,8 @@ def fit_fusion(job: Job[TRFBertSettings], config: TRFBertConfig, parts: Sequence
     fusion.weight_shift.requires_grad_(False)
     groups = [{"params": [one for one in fusion.parameters() if one.requires_grad], "lr": _FUSION_RATE}]
     stage = Stage("fusion", Objective(loss, fusion), [1] * len(learning), validate, groups, refines=True)
-    job.fit(stage, schedule="constant", **_FUSION)
+    epochs = job.settings.fusion_epochs or min(len(targets) // _TEXTS_A_FUSION_EPOCH, _MOST_FUSION_EPOCHS)
+    job.fit(stage, epochs=epochs, schedule="constant", **_FUSION)
     return fusion
 
 
