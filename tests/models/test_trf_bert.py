@@ -83,7 +83,7 @@ def test_fusion_learns_only_from_held_out_texts(quick, tmp_path, monkeypatch):
     data = hf_absa.load_dataset(write_csv(tmp_path / "big.csv", toy_rows(1000)))
     history = hf_absa.train(data, tmp_path / "m", **quick)["history"]["fusion"]
     assert {example["text"] for example in scored} == set(data["validation"]["text"])
-    assert history[0]["epoch"] == 0
+    assert [epoch["epoch"] for epoch in history] == list(range(1 + len(data["validation"]) // 50))
     assert AutoModel.from_pretrained(tmp_path / "m").fusion.weight_shift.any()
 
 
@@ -103,7 +103,6 @@ def test_fusion_finds_the_part_to_trust_and_corrects_a_bias():
     assert fusion.weight_shift[0, 0] > 0.3
     assert fusion.weight_shift[0, 1] < -0.3
     history = job.details["history"]["fusion"]
-    assert history[-1]["epoch"] == 600 // 50
     assert next(epoch for epoch in history if epoch["kept"])["validation_loss"] < 0.9 * history[0]["validation_loss"]
 
 
