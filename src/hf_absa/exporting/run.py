@@ -29,7 +29,7 @@ logger = logging.getLogger(__name__)
 # Beside all tokens of the model's own scripts, this many of the commonest stay.
 _COMMON_TOKENS = 40_000
 # Past this many of a script's commonest tokens, vectors get 4 bits a number.
-_FINE_TOKENS_A_SCRIPT = 70_000
+_FINE_TOKENS_A_SCRIPT = 40_000
 _LEAST_AGREEMENT = 0.95
 _CHECKED_TEXTS, _CALIBRATION_TEXTS = 500, 32
 
