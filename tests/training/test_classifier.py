@@ -80,3 +80,15 @@ def test_only_training_texts_are_varied(quick, tmp_path, monkeypatch, setting, s
     hf_absa.train(rows, tmp_path, **quick | {"token_dropout": 0, "plain_share": 0, setting: share})
     assert sum(seen[True]) / len(seen[True]) == pytest.approx(1 - share, abs=0.08)
     assert all(seen[False])
+
+
+def test_the_encoder_trains_with_the_attention_that_it_was_loaded_with(splits, quick, tmp_path, monkeypatch):
+    attend, calls = torch.nn.functional.scaled_dot_product_attention, []
+
+    def counted(*arguments, **options):
+        calls.append(torch.is_grad_enabled())
+        return attend(*arguments, **options)
+
+    monkeypatch.setattr(torch.nn.functional, "scaled_dot_product_attention", counted)
+    hf_absa.train(splits, tmp_path, **quick)
+    assert any(calls)

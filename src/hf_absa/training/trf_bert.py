@@ -42,6 +42,8 @@ def train_trf_bert(job: Job[TRFBertSettings]) -> Tuned:
     spellings = spell_tokens(tokenizer)
     config = TRFBertConfig(
         encoder_config=encoder.config,
+        # Unless told, a new config resets its encoder's attention to the slow kind.
+        attn_implementation={"encoder_config": encoder.config._attn_implementation},  # type: ignore[call-arg]
         pooling=settings.pooling,
         fusion_input=settings.fusion_input,
         linear_share=settings.linear_share,
