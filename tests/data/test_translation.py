@@ -9,7 +9,7 @@ import pytest
 import sentencepiece
 import torch
 import transformers
-from huggingface_hub import constants
+from huggingface_hub import DatasetCard, constants
 from toys import toy_rows, write_csv
 
 import hf_absa
@@ -194,15 +194,19 @@ def test_labelled_data_keeps_its_splits_labels_and_credit(run, dictionary, tiny)
     original = hf_absa.load_dataset(
         [dict(zip(("text", "aspect", "polarity"), row, strict=True)) for row in toy_rows(60)]
     )
-    original.provenance = Provenance("toy", ("ha",), "mit", hub_id="someone/toy")
+    credit = {"labels": "Labelled by Amina", "citation": "Amina 2020"}
+    original.provenance = Provenance("toy", ("ha",), "mit", hub_id="someone/toy", **credit)
     # Splitting after translation would deal these texts differently.
     dictionary.entries = {row["text"]: f"en {row['text']}" for rows in original.values() for row in rows}
     folder = run(original, "out", source_language=None)
     assert {name: list(rows) for name, rows in hf_absa.load_dataset(folder).items()} == {
         name: [row | {"text": f"en {row['text']}"} for row in rows] for name, rows in original.items()
     }
-    assert provenance_of(folder) == Provenance("toy in English", ("en",), "mit", translator="m2m100")
-    assert str(tiny("m2m100").parent) not in (folder / "README.md").read_text("utf-8")
+    assert provenance_of(folder) == Provenance("toy in English", ("en",), "mit", translator="m2m100", **credit)
+    card = DatasetCard.load(folder / "README.md")
+    assert card.data.license == "mit"
+    assert all(fact in card.text for fact in ("m2m100", *credit.values()))
+    assert str(tiny("m2m100").parent) not in card.content
 
 
 def test_texts_that_become_the_same_or_nothing(run, dictionary, caplog):

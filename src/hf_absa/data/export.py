@@ -83,7 +83,8 @@ def _default_card(provenance: Provenance) -> DatasetCard:
     )
     facts = {
         "Labels": provenance.labels,
-        "Translation": provenance.translator and f"Machine-translated into English by {provenance.translator}.",
+        "Translation": provenance.translator
+        and f"Machine-translated into English by {provenance.translator}. The labels were given to the original texts.",
         "Licence": provenance.license or "not recorded",
         "Citation": provenance.citation,
     }

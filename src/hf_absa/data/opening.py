@@ -1,7 +1,6 @@
 """From whatever the user calls DATA to a table for each of its splits."""
 
 import os
-import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -10,6 +9,7 @@ from hf_absa.data.provenance import PUBLISHED, SAMPLE_NAME
 from hf_absa.data.readers import READERS, STANDARD_STREAM, read_table, table_from_python
 from hf_absa.data.tables import Layout, Rereadable, Table
 from hf_absa.errors import AbsaError, first_line
+from hf_absa.hub.names import is_repository
 
 # A dataset's name, a file, a folder, a Hub dataset, a list, a DataFrame, a Dataset or a DatasetDict.
 Data: TypeAlias = str | os.PathLike[str] | Iterable[Any]
@@ -17,7 +17,6 @@ Data: TypeAlias = str | os.PathLike[str] | Iterable[Any]
 SPLITS = ("train", "validation", "test")
 UNSPLIT = "all"
 _SPLIT_NAMES = {name: name for name in SPLITS} | dict.fromkeys(("dev", "val", "valid"), "validation")
-_HUB_DATASET = re.compile(r"(\w[\w.-]*/[\w.-]+)(?::([\w.-]+))?")
 
 
 def open_splits(data: Data, layout: Layout) -> dict[str, Table]:
@@ -69,8 +68,7 @@ def data_name(data: Data) -> str | None:
 
 def is_hub_dataset(data: str) -> bool:
     """OWNER/NAME or OWNER/NAME:CONFIG, unless it looks like a path."""
-    path = Path(data)
-    return bool(_HUB_DATASET.fullmatch(data)) and not path.parent.exists() and path.suffix.lower() not in READERS
+    return is_repository(data.partition(":")[0]) and Path(data).suffix.lower() not in READERS
 
 
 def _download(name: str) -> Any:

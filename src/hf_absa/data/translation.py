@@ -5,7 +5,6 @@ import json
 import logging
 import os
 import sqlite3
-import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import replace
@@ -37,13 +36,6 @@ logger = logging.getLogger(__name__)
 # It has both Bangla and Hausa, and unlike NLLB may be used commercially.
 DEFAULT_TRANSLATOR = "facebook/m2m100_418M"
 ORIGINAL_COLUMN = "original_text"
-_CARD = """---
-task_categories: [text-classification]
-language: [en]
----
-
-Machine-translated into English with `{translator}`. The labels were given to the original texts.
-"""
 
 # Each distinct text, and where the user finds its first occurrence.
 Places = dict[str, str]
@@ -158,10 +150,7 @@ def _export(
     dataset.provenance = replace(
         provenance, name=f"{provenance.name} in English", language=("en",), translator=translator, hub_id=None
     )
-    with tempfile.TemporaryDirectory() as scratch:
-        card = Path(scratch, "card.md")
-        card.write_text(_CARD.format(translator=translator), "utf-8")
-        return export_dataset(dataset, folder, card=card)
+    return export_dataset(dataset, folder)
 
 
 def _translate_texts(places: Places, translator: Translator, batch_size: int, source: str) -> dict[str, str]:

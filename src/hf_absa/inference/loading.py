@@ -10,6 +10,7 @@ from transformers import AutoConfig, AutoModel, AutoTokenizer
 from transformers.utils import cached_file
 
 from hf_absa.errors import AbsaError, first_line
+from hf_absa.hub.names import is_repository
 from hf_absa.inference.analyzer import Analyzer
 from hf_absa.models.configuration_absa import AbsaConfig
 from hf_absa.processes import join_group
@@ -23,7 +24,7 @@ def load(model: Model, *, device: str | None = None, precision: str = "auto", **
     if isinstance(model, Analyzer):
         return model
     name = str(model)
-    if not (Path(name, options.get("subfolder", ""), "config.json").is_file() or _is_repository(name)):
+    if not (Path(name, options.get("subfolder", ""), "config.json").is_file() or is_repository(name)):
         raise AbsaError(f"{name} is not a saved model: expected a folder with a config.json, or OWNER/NAME on the Hub")
     options["trust_remote_code"] = False
     try:
@@ -47,7 +48,3 @@ def _default_device() -> Any:
     if group := join_group():
         return group.device
     return "cuda" if torch.cuda.is_available() else "cpu"
-
-
-def _is_repository(name: str) -> bool:
-    return name.count("/") == 1 and not name.startswith((".", "/")) and not Path(name).parent.exists()
