@@ -46,6 +46,7 @@ _PRESETS: dict[str, dict[str, dict[str, Any]]] = {
             "trained_layers": None,
             "train_embeddings": True,
             "pooling": "first",
+            "read_names": False,
             "epochs": 10,
             "learning_rate": 2e-5,
             "head_learning_rate": 2e-5,

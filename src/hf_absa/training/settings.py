@@ -89,6 +89,7 @@ class TRFBertSettings(Settings):
     train_embeddings: bool = False
     head_learning_rate: float = 2e-3
     pooling: str = "attention"
+    read_names: bool = True
     use_forest: bool = True
     trees: int = 100
     max_depth: int | None = 48

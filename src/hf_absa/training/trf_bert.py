@@ -15,6 +15,7 @@ from hf_absa.models.scores import Scores, compute_loss
 from hf_absa.models.sidecar import Sidecar
 from hf_absa.processes import from_main_process
 from hf_absa.text.tokenizer import spell_tokens
+from hf_absa.training.aspect_names import start_from_names
 from hf_absa.training.classifier import Classifier
 from hf_absa.training.encoder import check_reads, freeze, load_encoder, window
 from hf_absa.training.examples import Encoded
@@ -53,6 +54,8 @@ def train_trf_bert(job: Job[TRFBertSettings]) -> Tuned:
     known, held_out = job.encode(tokenizer, config)
     check_reads(known.tokens, tokenizer, settings.encoder)
     model = TRFBertModel(config, encoder)
+    if settings.read_names:
+        start_from_names(model, tokenizer, known.tokens)
 
     pretrained = [parameter for parameter in encoder.parameters() if parameter.requires_grad]
     new = [parameter for name, parameter in model.named_parameters() if not name.startswith("encoder.")]
