@@ -1,6 +1,7 @@
 """From whatever the user calls DATA to a table for each of its splits."""
 
 import os
+import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -17,6 +18,7 @@ Data: TypeAlias = str | os.PathLike[str] | Iterable[Any]
 SPLITS = ("train", "validation", "test")
 UNSPLIT = "all"
 _SPLIT_NAMES = {name: name for name in SPLITS} | dict.fromkeys(("dev", "val", "valid"), "validation")
+_CONFIG_SUFFIX = re.compile(r":[\w.-]+\Z")
 
 
 def open_splits(data: Data, layout: Layout) -> dict[str, Table]:
@@ -68,7 +70,7 @@ def data_name(data: Data) -> str | None:
 
 def is_hub_dataset(data: str) -> bool:
     """OWNER/NAME or OWNER/NAME:CONFIG, unless it looks like a path."""
-    return is_repository(data.partition(":")[0]) and Path(data).suffix.lower() not in READERS
+    return is_repository(_CONFIG_SUFFIX.sub("", data)) and Path(data).suffix.lower() not in READERS
 
 
 def _download(name: str) -> Any:
