@@ -15,8 +15,8 @@ from pathlib import Path
 import torch
 
 import hf_absa
+from hf_absa.commands.export import label_agreement
 from hf_absa.evaluation.metric import compute_scores
-from hf_absa.exporting.run import label_agreement
 from hf_absa.hub.markdown import table
 from hf_absa.inference.decoding import decode
 from hf_absa.models.configuration_absa import AbsaConfig

@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 
 import hf_absa
-from hf_absa.hub.files import CARD_FILE, CONFUSION_FILE, CURVES_FILE
+from hf_absa.storage.files import CARD_FILE, CONFUSION_FILE, CURVES_FILE
 from hf_absa.training.presets import SETTINGS
 
 

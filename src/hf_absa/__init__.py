@@ -4,13 +4,13 @@ Importing the package registers its models with the Auto classes, and the `aspec
 """
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from transformers import AutoConfig, AutoModel, AutoModelForSequenceClassification
 from transformers.pipelines import PIPELINE_REGISTRY
 
 from hf_absa.errors import AbsaError
-from hf_absa.inference.loading import load
+from hf_absa.inference.model_loading import load
 from hf_absa.inference.pipeline import AspectSentimentPipeline
 from hf_absa.models.configuration_cnn_attention import CNNAttentionConfig
 from hf_absa.models.configuration_stacked_cae import StackedCAEConfig
@@ -20,18 +20,18 @@ from hf_absa.models.modeling_stacked_cae import StackedCAEModel
 from hf_absa.models.modeling_trf_bert import TRFBertModel
 
 if TYPE_CHECKING:
-    from hf_absa.benchmarking.run import benchmark
-    from hf_absa.data.export import export_dataset
-    from hf_absa.data.inspection import inspect_dataset
-    from hf_absa.data.loading import load_dataset
-    from hf_absa.data.translation import translate_dataset
+    from hf_absa.commands.benchmark import benchmark
+    from hf_absa.commands.evaluate import evaluate
+    from hf_absa.commands.export import export
+    from hf_absa.commands.export_dataset import export_dataset
+    from hf_absa.commands.inspect_dataset import inspect_dataset
+    from hf_absa.commands.load_dataset import load_dataset
+    from hf_absa.commands.predict import predict
+    from hf_absa.commands.push import push
+    from hf_absa.commands.report import report
+    from hf_absa.commands.train import train
+    from hf_absa.commands.translate_dataset import translate_dataset
     from hf_absa.evaluation.metric import AbsaMetric
-    from hf_absa.evaluation.scoring import evaluate
-    from hf_absa.exporting.run import export
-    from hf_absa.hub.upload import push
-    from hf_absa.inference.prediction import predict
-    from hf_absa.reporting.page import report
-    from hf_absa.training.run import train
 
 __all__ = [
     "AbsaError",
@@ -56,27 +56,17 @@ __all__ = [
     "translate_dataset",
 ]
 
-# Imported on first use, so that running a model does not wait for the training libraries.
-_LAZY = {
-    "AbsaMetric": "evaluation.metric",
-    "benchmark": "benchmarking.run",
-    "evaluate": "evaluation.scoring",
-    "export": "exporting.run",
-    "export_dataset": "data.export",
-    "inspect_dataset": "data.inspection",
-    "load_dataset": "data.loading",
-    "predict": "inference.prediction",
-    "push": "hub.upload",
-    "report": "reporting.page",
-    "train": "training.run",
-    "translate_dataset": "data.translation",
-}
 
-
-def __getattr__(name: str) -> Any:
-    if name not in _LAZY:
+def __getattr__(name: str) -> object:
+    """Import a command on first use, so that running a model does not wait for the training libraries."""
+    if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_LAZY[name]}"), name)
+    module = "evaluation.metric" if name == "AbsaMetric" else f"commands.{name}"
+    return getattr(import_module(f"{__name__}.{module}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__
 
 
 for _config, _model in (

@@ -2,15 +2,16 @@
 
 import gc
 import io
+import json
 import logging
 import os
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 from hf_absa_cli.parser import build_parser
-from hf_absa_cli.printing import describe
 
 _INTERRUPTED = 130
 
@@ -30,14 +31,18 @@ def _run(options: dict[str, Any]) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # a redirected stream on Windows cannot hold Bangla
     import hf_absa  # only now, because it imports torch
+    from hf_absa.errors import options_spelt_by
+    from hf_absa.flags import as_flag
 
     gc.freeze()  # or each full collection would walk the libraries' million objects
-    function, as_json = options.pop("function"), options.pop("json", False)
+    function, show = options.pop("function"), options.pop("show")
+    if options.pop("json", False):
+        show = partial(json.dumps, ensure_ascii=False)
     options |= options.pop("set", {})
     try:
-        with _only_our_messages():
+        with _only_our_messages(), options_spelt_by(as_flag):
             result = getattr(hf_absa, function)(**options)
-        if _is_first_process() and (shown := describe(function, result, as_json)):
+        if _is_first_process() and result is not None and (shown := show(result)):
             print(shown)
         sys.stdout.flush()
     except BrokenPipeError:  # the reader, such as `head`, has had enough

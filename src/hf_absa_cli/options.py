@@ -2,7 +2,7 @@
 
 import argparse
 import ast
-from typing import Any, NoReturn
+from typing import Any, NoReturn, TypeAlias
 
 DATA_HELP = (
     "a file (csv, tsv, xlsx, json, jsonl, parquet, txt, xml), - for standard input, a folder of split files, a Hub "
@@ -10,6 +10,10 @@ DATA_HELP = (
 )
 MODEL_HELP = "a saved or exported model: its folder, or OWNER/NAME on the Hub"
 SPLITS = ["train", "validation", "test", "all"]
+PRESETS = ["fast", "best", "paper"]
+TASKS = ["joint", "aspect", "polarity"]
+
+Commands: TypeAlias = "argparse._SubParsersAction[Any]"
 
 
 class Parser(argparse.ArgumentParser):
@@ -39,10 +43,12 @@ def literals(typed: str) -> list[Any]:
     return [literal(one) for one in typed.split()]
 
 
-def add_command(commands: Any, name: str, function: str, summary: str, reads: bool = True) -> argparse.ArgumentParser:
+def add_command(
+    commands: Commands, name: str, function: str, summary: str, reads: bool = True
+) -> argparse.ArgumentParser:
     # An option that is not given is not passed on, so each default is stated once, in Python.
     command = commands.add_parser(name, help=summary, description=summary, argument_default=argparse.SUPPRESS)
-    command.set_defaults(function=function)
+    command.set_defaults(function=function, show=str)
     if reads:
         _add_layout(command.add_argument_group("reading a file that does not explain itself"))
     return command

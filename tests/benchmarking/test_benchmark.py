@@ -4,11 +4,12 @@ import pytest
 from toys import toy_rows, write_csv
 
 import hf_absa
-from hf_absa.benchmarking import run, trial
+from hf_absa.benchmarking import trial
 from hf_absa.benchmarking.experiment import BUILT_IN, Experiment, read_experiment
 from hf_absa.benchmarking.folds import make_folds
 from hf_absa.benchmarking.statistics import interval, resampled, summarise
-from hf_absa.data.loading import load_splits
+from hf_absa.commands import benchmark as run
+from hf_absa.data.dataset_loading import load_splits
 from hf_absa.text.normalization import group_id
 
 SMALL = {"models": ["stacked-cae"], "folds": 2, "settings": {"epochs": 1, "pretraining": "none"}}

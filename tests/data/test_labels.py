@@ -7,7 +7,7 @@ import pytest
 from toys import write_csv
 
 import hf_absa
-from hf_absa.data.loading import read_splits
+from hf_absa.data.dataset_loading import read_splits
 from hf_absa.data.spelling import near_identical
 
 EXPECTED = {"nan": {"food": "positive", "price": "negative"}, "007": {"food": "negative"}, "NA": {}}

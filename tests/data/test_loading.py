@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from toys import toy_rows, write_csv
 
 from hf_absa import AbsaError, load_dataset
-from hf_absa.data.loading import read_splits
+from hf_absa.data.dataset_loading import read_splits
 from hf_absa.data.schema import LabelledRow, merge_rows
 from hf_absa.data.splits import USER_DEAL, split_examples
 from hf_absa.text.normalization import group_id

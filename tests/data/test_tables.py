@@ -3,7 +3,7 @@ import pytest
 
 from hf_absa import AbsaError
 from hf_absa.data.labels import labelled_rows
-from hf_absa.data.readers import read_table
+from hf_absa.tables.readers import read_table
 
 CLEAN = 'text,aspect,polarity\n"ভালো, খুব",food,positive\nnan,price,negative\n007,none,\n'
 ROWS = [("ভালো, খুব", "food", "positive"), ("nan", "price", "negative"), ("007", "none", None)]

@@ -13,14 +13,14 @@ from huggingface_hub import DatasetCard, constants
 from toys import toy_rows, write_csv
 
 import hf_absa
-from hf_absa.data.loading import provenance_of
+from hf_absa.commands.translate_dataset import translate_dataset
+from hf_absa.data.dataset_loading import provenance_of
 from hf_absa.data.provenance import Provenance
-from hf_absa.data.readers import read_table
-from hf_absa.data.translation import translate_dataset
-from hf_absa.data.writers import records
 from hf_absa.errors import AbsaError
-from hf_absa.text import translator as translator_module
-from hf_absa.text.translator import Translation, Translator
+from hf_absa.generation import translator as translator_module
+from hf_absa.generation.translator import Translation, Translator
+from hf_absa.tables.readers import read_table
+from hf_absa.tables.writers import records
 
 LETTERS = [*"▁.:!।", *string.ascii_letters, *map(chr, range(0x985, 0x9CE))]
 SPECIAL = ["<s>", "<pad>", "</s>", "<unk>"]

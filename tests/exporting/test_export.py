@@ -8,7 +8,8 @@ import torch
 from toys import save_encoder, toy_rows
 
 import hf_absa
-from hf_absa.exporting import quantisation, run
+from hf_absa.commands import export as run
+from hf_absa.exporting import quantisation
 from hf_absa.exporting.snippet import SNIPPET
 
 TEXTS = [*(text for text, *_ in toy_rows(40, seed=3)), "", "rice", "honestly here again. " * 50 + "দাম খারাপ today."]

@@ -10,8 +10,8 @@ from huggingface_hub import constants
 from transformers import AutoModel, AutoTokenizer
 
 import hf_absa
-from hf_absa import AbsaError
-from hf_absa.hub.upload import check_repository, push
+from hf_absa import AbsaError, push
+from hf_absa.hub.upload import check_repository
 
 NAME = "amina/absa"
 TEXTS = ["rice great but bill awful today.", "ওয়েটার খারাপ আজ."]

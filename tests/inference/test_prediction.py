@@ -84,7 +84,7 @@ def test_too_long_a_text_is_refused_by_row_before_the_model_loads(tmp_path):
 
 
 def test_it_streams(trained, tmp_path, monkeypatch):
-    monkeypatch.setattr("hf_absa.inference.prediction._CHUNK_ROWS", 500)
+    monkeypatch.setattr("hf_absa.inference.rows._CHUNK_ROWS", 500)
     analyzer = hf_absa.load(trained("stacked-cae"))
 
     def peak(rows):

@@ -6,7 +6,7 @@ from hf_absa.evaluation.baseline import Classifiers
 from hf_absa.models.modeling_cnn_attention import _convolve
 from hf_absa.text.encoding import encode
 from hf_absa.training.examples import Encoded
-from hf_absa.training.features import feature_matrix
+from hf_absa.training.tfidf_fitting import feature_matrix
 
 
 def test_the_papers_layers_and_padding(toy_file, quick_for, tmp_path):

@@ -14,12 +14,12 @@ import hf_absa
 from hf_absa.models.scores import Scores
 from hf_absa.text.tokenizer import adapt_tokenizer
 from hf_absa.training.examples import Encoded
-from hf_absa.training.features import feature_matrix
-from hf_absa.training.forest import fit_forests
+from hf_absa.training.forest_fitting import fit_forests
 from hf_absa.training.job import Job
 from hf_absa.training.loop import create_accelerator
+from hf_absa.training.recipes.trf_bert import fit_fusion
 from hf_absa.training.settings import TRFBertSettings
-from hf_absa.training.trf_bert import fit_fusion
+from hf_absa.training.tfidf_fitting import feature_matrix
 
 
 @pytest.mark.parametrize("dtype", [torch.float32, torch.float16, torch.bfloat16])

@@ -8,7 +8,7 @@ import pytest
 from toys import write_csv
 
 import hf_absa
-from hf_absa.reporting.page import report
+from hf_absa.commands.report import report
 
 
 @dataclass

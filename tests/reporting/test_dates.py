@@ -5,10 +5,10 @@ import pytest
 
 from hf_absa import AbsaError
 from hf_absa.data.opening import open_table
-from hf_absa.data.tables import Table
 from hf_absa.reporting.dates import find_dates
 from hf_absa.reporting.tally import Counts
 from hf_absa.reporting.trend import by_period
+from hf_absa.tables.table import Table
 
 
 def table(cells, name="Date"):

@@ -4,7 +4,7 @@ import pytest
 
 import hf_absa
 from hf_absa import AbsaError
-from hf_absa.saving import SEEN_FILE
+from hf_absa.storage.folder import SEEN_FILE
 
 HEADER = ("text", "aspect", "polarity")
 # The toy data has no text without a filler word, so the model has seen none of these.
@@ -18,7 +18,7 @@ ROWS = [
 
 
 def test_scores_are_those_of_evaluate(page, trained, toy_file, monkeypatch):
-    monkeypatch.setattr("hf_absa.reporting.page.EVIDENCE_SECONDS", 0)
+    monkeypatch.setattr("hf_absa.commands.report.EVIDENCE_SECONDS", 0)
     scores, words = hf_absa.evaluate(trained(), toy_file), page(toy_file).words
     assert f"leave out {300 - scores['texts']} that the model was trained" in words
     measures = ("precision_micro", "recall_micro", "f1_micro", "f1_macro")

@@ -3,8 +3,9 @@ from toys import write_csv
 
 import hf_absa
 from hf_absa import AbsaError
-from hf_absa.reporting import examples, rendering
-from hf_absa.reporting import page as module
+from hf_absa.commands import report as module
+from hf_absa.reporting import rendering
+from hf_absa.reporting import sampling as examples
 from hf_absa.reporting.tones import tones_of
 
 HEADER = ("Comment", "Date", "Branch")

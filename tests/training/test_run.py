@@ -7,7 +7,7 @@ from toys import toy_rows, write_csv
 
 import hf_absa
 from hf_absa.models.configuration_absa import AbsaConfig
-from hf_absa.training.recipes import choose_threshold
+from hf_absa.training.fitting import choose_threshold
 
 
 def contents(folder):
@@ -36,7 +36,7 @@ def test_failed_save_leaves_things_as_they_were(trained, toy_file, quick, tmp_pa
         raise OSError("No space left on device")
 
     old = shutil.copytree(trained(), tmp_path / "old")
-    monkeypatch.setattr("hf_absa.hub.cards.write_card", full_disk)
+    monkeypatch.setattr("hf_absa.commands.train.write_card", full_disk)
     for folder in (old, tmp_path / "new"):
         with pytest.raises(hf_absa.AbsaError, match="No space left"):
             hf_absa.train(toy_file, folder, overwrite=True, **quick)

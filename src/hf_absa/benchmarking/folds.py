@@ -4,7 +4,7 @@ import random
 from collections.abc import Sequence
 
 from hf_absa.benchmarking.experiment import Experiment
-from hf_absa.data.loading import Splits
+from hf_absa.data.dataset_loading import Splits
 from hf_absa.data.schema import Example
 from hf_absa.data.splits import VALIDATION_DEAL, split_examples
 from hf_absa.errors import AbsaError

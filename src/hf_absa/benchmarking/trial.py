@@ -12,7 +12,7 @@ from torch import Tensor
 from hf_absa.benchmarking.experiment import Experiment, Run
 from hf_absa.benchmarking.folds import cross_validation, with_few_labels
 from hf_absa.benchmarking.variants import Variants
-from hf_absa.data.loading import Splits
+from hf_absa.data.dataset_loading import Splits
 from hf_absa.data.schema import Example
 from hf_absa.data.splits import VALIDATION_DEAL, split_examples
 from hf_absa.evaluation.baseline import ClassicalModel
@@ -22,10 +22,10 @@ from hf_absa.inference.decoding import decode
 from hf_absa.models.configuration_absa import AbsaConfig
 from hf_absa.models.scores import UNREADABLE_LOGIT
 from hf_absa.training.examples import label_settings, steering_f1
+from hf_absa.training.fitting import fit_model
 from hf_absa.training.job import Job
 from hf_absa.training.loop import create_accelerator
 from hf_absa.training.presets import SETTINGS
-from hf_absa.training.recipes import fit_model
 from hf_absa.training.settings import Settings
 
 logger = logging.getLogger(__name__)

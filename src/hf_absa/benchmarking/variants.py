@@ -11,7 +11,7 @@ import torch
 from torch import Tensor
 
 from hf_absa.benchmarking.experiment import OWN_FOREST, Variant
-from hf_absa.data.loading import Splits
+from hf_absa.data.dataset_loading import Splits
 from hf_absa.data.schema import Example
 from hf_absa.errors import AbsaError
 from hf_absa.evaluation.baseline import Classifiers
@@ -20,12 +20,12 @@ from hf_absa.models.configuration_absa import AbsaConfig
 from hf_absa.models.fusion import Fusion
 from hf_absa.models.scores import Scores, to_logits
 from hf_absa.training.examples import Encoded, label_settings
-from hf_absa.training.features import feature_matrix
+from hf_absa.training.fitting import choose_threshold
 from hf_absa.training.job import Job
 from hf_absa.training.loop import create_accelerator
-from hf_absa.training.recipes import choose_threshold
+from hf_absa.training.recipes.trf_bert import fit_fusion
 from hf_absa.training.settings import Settings
-from hf_absa.training.trf_bert import fit_fusion
+from hf_absa.training.tfidf_fitting import feature_matrix
 
 
 class Variants:

@@ -1,1 +1,1 @@
-"""File readers, the one schema, splits and the dataset builders."""
+"""Labels, splits and the published datasets."""

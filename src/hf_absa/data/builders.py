@@ -10,11 +10,11 @@ import datasets
 from hf_absa.data.hausa import movie_review_rows
 from hf_absa.data.labels import labelled_rows
 from hf_absa.data.opening import UNSPLIT
-from hf_absa.data.readers import read_table
 from hf_absa.data.schema import NEUTRAL, Example, LabelledRow, features, merge_rows
 from hf_absa.data.sources import Source
 from hf_absa.data.splits import BENCHMARK_DEAL, split_examples
-from hf_absa.data.tables import Table
+from hf_absa.tables.readers import read_table
+from hf_absa.tables.table import Table
 
 _GITHUB = "https://raw.githubusercontent.com"
 _BANGLA = f"{_GITHUB}/AtikRahman/Bangla_ABSA_Datasets/cdef97b6d045468024dac7b8840e8e7641a79b76"

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from hf_absa.data.schema import NO_ASPECT, LabelledRow
 from hf_absa.data.spelling import polarity_word
-from hf_absa.data.tables import Table, cell_text, fold
+from hf_absa.tables.table import Table, cell_text, fold
 from hf_absa.text.normalization import canonical
 
 logger = logging.getLogger(__name__)

@@ -9,7 +9,7 @@ from hf_absa.data.labels import all_rows, is_labelled, label_fields
 from hf_absa.data.opening import Data, open_splits
 from hf_absa.data.schema import TASK_FIELDS, LabelledRow
 from hf_absa.data.spelling import near_identical
-from hf_absa.data.tables import Layout
+from hf_absa.tables.table import Layout
 from hf_absa.text.normalization import canonical, group_id
 
 # With fewer examples, a label is seldom learned and cannot be measured.

@@ -6,12 +6,12 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from hf_absa.data.damage import checked_for_damage
 from hf_absa.data.hausa import name_paper_aspects
 from hf_absa.data.schema import NO_ASPECT, PREDICTED_PREFIX, TASK_FIELDS, LabelledRow
 from hf_absa.data.spelling import polarity_word
-from hf_absa.data.tables import Table, cell_text, fold, listed
 from hf_absa.errors import AbsaError
+from hf_absa.tables.damage import checked_for_damage
+from hf_absa.tables.table import Table, cell_text, fold, listed
 
 logger = logging.getLogger(__name__)
 

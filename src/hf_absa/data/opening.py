@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from hf_absa.data.provenance import PUBLISHED, SAMPLE_NAME
-from hf_absa.data.readers import READERS, STANDARD_STREAM, read_table, table_from_python
-from hf_absa.data.tables import Layout, Rereadable, Table
 from hf_absa.errors import AbsaError, first_line
-from hf_absa.hub.names import is_repository
+from hf_absa.names import is_repository
+from hf_absa.tables.readers import READERS, STANDARD_STREAM, read_table, table_from_python
+from hf_absa.tables.table import Layout, Rereadable, Table
 
 # A dataset's name, a file, a folder, a Hub dataset, a list, a DataFrame, a Dataset or a DatasetDict.
 Data: TypeAlias = str | os.PathLike[str] | Iterable[Any]

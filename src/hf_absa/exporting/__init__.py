@@ -1,1 +1,1 @@
-"""Export to an int8 ONNX graph, and running one."""
+"""Turning a model into an int8 ONNX graph."""

@@ -15,7 +15,7 @@ from onnxruntime.quantization import QuantType, quantize_dynamic
 from torch import Tensor, nn
 
 from hf_absa.errors import AbsaError
-from hf_absa.exporting.features import ML_DOMAIN, Nodes, add_forest, add_tfidf, can_export
+from hf_absa.exporting.nodes import ML_DOMAIN, Nodes, add_forest, add_tfidf, can_export
 from hf_absa.inference.decoding import label_probabilities
 from hf_absa.models.scores import to_logits
 

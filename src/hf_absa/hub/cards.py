@@ -10,10 +10,10 @@ from huggingface_hub import EvalResult, ModelCard, ModelCardData
 from hf_absa.data.provenance import PUBLISHED
 from hf_absa.evaluation.plots import plot_confusion, plot_learning_curves
 from hf_absa.hub.card_tables import LEVELS, class_table, counts_table, headlines, overall_table, settings_table
-from hf_absa.hub.files import CARD_FILE, CONFUSION_FILE, CURVES_FILE
 from hf_absa.hub.markdown import code_block, escape
 from hf_absa.hub.usage import name_repository, snippets
 from hf_absa.models.configuration_absa import AbsaConfig
+from hf_absa.storage.files import CARD_FILE, CONFUSION_FILE, CURVES_FILE
 
 _TEMPLATE = Path(__file__).with_name("model_card.md.jinja")
 # Each model's name, what it is, and its paper.

@@ -1,7 +1,6 @@
-"""`push`: publish a saved model, or an exported dataset, in one commit."""
+"""Uploading a saved model, or an exported dataset, in one commit."""
 
 import logging
-import os
 import shlex
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -14,9 +13,9 @@ from huggingface_hub.utils import validate_repo_id
 
 from hf_absa.data.opening import SPLITS
 from hf_absa.errors import AbsaError, first_line
-from hf_absa.hub.files import CARD_FILE, is_model_file, model_files
 from hf_absa.hub.usage import name_repository
-from hf_absa.saving import RECORD_FILE
+from hf_absa.storage.files import CARD_FILE, is_model_file, model_files
+from hf_absa.storage.folder import RECORD_FILE
 
 logger = logging.getLogger(__name__)
 
@@ -49,24 +48,8 @@ def check_repository(
     return name
 
 
-def push(
-    model: str | os.PathLike[str],
-    repository: str,
-    *,
-    public: bool = False,
-    token: str | None = None,
-    revision: str | None = None,
-) -> str:
-    """Upload a saved or exported model, and return its address.
-
-    Args:
-        model: The model's folder, which is left as it is.
-        repository: OWNER/NAME, or a NAME under the token's own account.
-        public: Let anyone read a new repository. A learned vocabulary can hold words of the training texts.
-        token: By default HF_TOKEN, or the one that `hf auth login` saved.
-        revision: The branch to commit to, which is created if need be.
-    """
-    folder = Path(model)
+def push_model(folder: Path, repository: str, public: bool, token: str | None, revision: str | None) -> str:
+    """Upload a saved or exported model, and return its address."""
     _check_name(repository)
     files: dict[str, Path | bytes] = {file.name: file for file in model_files(folder)}
     card = _read_card(folder / CARD_FILE) if CARD_FILE in files else None

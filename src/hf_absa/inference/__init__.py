@@ -1,1 +1,1 @@
-"""Using a saved model: batching, the pipeline and prediction files."""
+"""Running a saved or exported model."""

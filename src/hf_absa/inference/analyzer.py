@@ -7,7 +7,6 @@ from typing import Any, overload
 import torch
 from torch import Tensor
 
-from hf_absa.data.damage import MAX_CHARACTERS, check_length
 from hf_absa.errors import AbsaError
 from hf_absa.inference.decoding import Finding, decode
 from hf_absa.inference.evidence import add_evidence
@@ -16,6 +15,7 @@ from hf_absa.models.modeling_absa import AbsaPreTrainedModel
 from hf_absa.models.segments import length_batches
 from hf_absa.precision import fastest_precision
 from hf_absa.processes import join_group, summed
+from hf_absa.tables.damage import MAX_CHARACTERS, check_length
 from hf_absa.text.encoding import encode
 
 Progress = Callable[[int], Any]

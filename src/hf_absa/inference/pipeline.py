@@ -4,8 +4,8 @@ from typing import Any
 
 from transformers import Pipeline
 
-from hf_absa.data.writers import chunked
 from hf_absa.inference.analyzer import Analyzer
+from hf_absa.tables.writers import chunked
 
 _STREAM_CHUNK = 1024
 

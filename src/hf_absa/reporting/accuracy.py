@@ -6,11 +6,11 @@ from typing import Any
 
 from hf_absa.data.schema import Example, label_names
 from hf_absa.evaluation.metric import compute_scores
-from hf_absa.evaluation.scoring import seen_groups
 from hf_absa.inference.analyzer import Analyzer
 from hf_absa.inference.decoding import Finding, decode
 from hf_absa.reporting.tally import Comment
 from hf_absa.reporting.truth import Truth
+from hf_absa.storage.folder import seen_groups
 from hf_absa.text.normalization import group_id
 
 MOST_SCORED = 10_000

@@ -7,8 +7,8 @@ from datetime import UTC, date, datetime
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from hf_absa.data.tables import Table, cell_text, fold
 from hf_absa.errors import AbsaError
+from hf_absa.tables.table import Table, cell_text, fold
 
 # An earlier pattern wins. They match a folded name, in which `Published At` is `publishedat`.
 _COLUMN_NAMES = (

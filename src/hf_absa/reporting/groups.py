@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from hf_absa.data.schema import PREDICTED_PREFIX
-from hf_absa.data.tables import Table, cell_text
+from hf_absa.tables.table import Table, cell_text
 from hf_absa.text.normalization import canonical
 
 MOST_GROUPS = 20

@@ -13,15 +13,15 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from jinja2.utils import htmlsafe_json_dumps
 
-from hf_absa.data.tables import Table
 from hf_absa.models.configuration_absa import AbsaConfig
 from hf_absa.reporting.accuracy import Accuracy
 from hf_absa.reporting.dates import DateColumn
-from hf_absa.reporting.examples import MOST_CHARACTERS, as_shown
 from hf_absa.reporting.groups import Grouping
+from hf_absa.reporting.sampling import MOST_CHARACTERS, as_shown
 from hf_absa.reporting.tally import Comment, Tally
 from hf_absa.reporting.trend import by_period
 from hf_absa.reporting.truth import Truth
+from hf_absa.tables.table import Table
 from hf_absa.text.normalization import SPELLING_VARIANTS
 
 _EXAMPLE_BYTES = 650_000

@@ -9,9 +9,9 @@ from itertools import groupby
 from hf_absa.data.labels import all_rows, is_labelled, label_fields
 from hf_absa.data.schema import NO_ASPECT, TASK_FIELDS, Example, LabelledRow, merge_rows
 from hf_absa.data.spelling import polarity_word, settle_spellings
-from hf_absa.data.tables import Rereadable, Table, cell_text, fold, listed, matches
 from hf_absa.errors import AbsaError
 from hf_absa.models.configuration_absa import AbsaConfig
+from hf_absa.tables.table import Rereadable, Table, cell_text, fold, listed, matches
 
 logger = logging.getLogger(__name__)
 

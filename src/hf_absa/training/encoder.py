@@ -12,6 +12,7 @@ from torch import nn
 from transformers import AutoConfig, AutoModel, AutoTokenizer, PreTrainedModel, PreTrainedTokenizerFast
 
 from hf_absa.errors import AbsaError, first_line
+from hf_absa.pretrained import load_whole
 from hf_absa.text.encoding import Tokens
 from hf_absa.text.tokenizer import adapt_tokenizer
 
@@ -31,11 +32,7 @@ def load_encoder(name: str, layers: int | None) -> tuple[PreTrainedModel, PreTra
         config.num_hidden_layers = min(config.num_hidden_layers, layers or config.num_hidden_layers)
         tokenizer = adapt_tokenizer(AutoTokenizer.from_pretrained(name))
         with _no_load_report():
-            encoder, report = AutoModel.from_pretrained(
-                name, config=config, dtype=torch.float32, output_loading_info=True
-            )
-        if missing := [key for key in report["missing_keys"] if not key.startswith("pooler")]:
-            raise ValueError(f"its weights lack {min(missing)}")
+            encoder = load_whole(AutoModel, name, ("pooler",), config=config, dtype=torch.float32)
     except (OSError, ValueError, SafetensorError) as error:
         raise AbsaError(f"Cannot load the encoder {name}: {first_line(error)}") from error
     encoder.config.name_or_path = ""  # a local path has no place in a model that gets shared

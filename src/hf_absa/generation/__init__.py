@@ -1,0 +1,1 @@
+"""Models that write: translation and annotation, with their one cache."""

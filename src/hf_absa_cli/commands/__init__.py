@@ -1,0 +1,1 @@
+"""Each command's options, and how its result is printed."""
