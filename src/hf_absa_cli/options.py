@@ -54,6 +54,12 @@ def add_command(
     return command
 
 
+def add_aspects(command: argparse.ArgumentParser, purpose: str, required: bool = False) -> None:
+    command.add_argument(
+        "--aspects", metavar="NAME[=DESCRIPTION]", nargs="+", action="extend", required=required, help=purpose
+    )
+
+
 def add_push(command: argparse.ArgumentParser) -> None:
     command.add_argument("--push-to-hub", metavar="REPO", help="also upload it to this repository")
     command.add_argument("--public", action="store_true", help="make a new repository public")

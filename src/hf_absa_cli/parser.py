@@ -4,14 +4,18 @@ import argparse
 from importlib.metadata import version
 
 from hf_absa_cli.commands import (
+    annotate_dataset,
     benchmark,
     evaluate,
     export,
     export_dataset,
     inspect_dataset,
+    label,
     predict,
     push,
     report,
+    serve,
+    topics,
     train,
     translate_dataset,
 )
@@ -38,10 +42,10 @@ def build_parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=version("hf-absa"))
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for command in (train, evaluate, predict, report, export, push, benchmark):
+    for command in (topics, train, label, evaluate, predict, report, export, serve, push, benchmark):
         command.add(commands)
-    data = commands.add_parser("data", help="inspect, export or translate a dataset")
+    data = commands.add_parser("data", help="inspect, annotate, export or translate a dataset")
     actions = data.add_subparsers(required=True, metavar="COMMAND")
-    for command in (inspect_dataset, export_dataset, translate_dataset):
+    for command in (inspect_dataset, annotate_dataset, export_dataset, translate_dataset):
         command.add(actions)
     return parser

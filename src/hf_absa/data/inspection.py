@@ -1,24 +1,23 @@
-"""`data inspect`: what a labelled file holds, and what is wrong with it, before any training."""
+"""What labelled tables hold, and what is wrong with them."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import combinations
-from typing import Any, Unpack
+from typing import Any
 
 from hf_absa.data.labels import all_rows, is_labelled, label_fields
-from hf_absa.data.opening import Data, open_splits
 from hf_absa.data.schema import TASK_FIELDS, LabelledRow
 from hf_absa.data.spelling import near_identical
-from hf_absa.tables.table import Layout
+from hf_absa.tables.table import Table
 from hf_absa.text.normalization import canonical, group_id
 
 # With fewer examples, a label is seldom learned and cannot be measured.
 FEW_EXAMPLES = 10
 
 
-def inspect_dataset(data: Data, **layout: Unpack[Layout]) -> dict[str, Any]:
+def inspect_splits(tables: dict[str, Table]) -> dict[str, Any]:
     """Return the counts of each split, the splits' overlap, and the labels that look alike or are rare."""
-    splits = {name: all_rows(table) for name, table in open_splits(data, layout).items()}
+    splits = {name: all_rows(table) for name, table in tables.items()}
     described = {name: _describe(rows) for name, rows in splits.items()}
     groups = {name: {group_id(row.text) for row in rows if row.text.strip()} for name, rows in splits.items()}
     totals: list[Counter[str]] = [

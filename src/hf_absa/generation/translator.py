@@ -17,7 +17,7 @@ from transformers.utils import cached_file, is_sentencepiece_available
 from hf_absa.errors import AbsaError, first_line
 from hf_absa.pretrained import load_whole
 from hf_absa.text.normalization import canonical
-from hf_absa.text.tokenizer import SENTENCE_ENDS
+from hf_absa.text.sentences import sentence_spans
 
 # A language's plain code, NLLB's code and T5's name. Any other is given as the translator spells it.
 _LANGUAGES = (
@@ -39,8 +39,6 @@ _LANGUAGES = (
 )
 _LANGUAGE_TOKEN = re.compile(r"[a-z]{3}_[A-Z][a-z]{3}|[a-z]{2}_[A-Z]{2}")  # NLLB's and mBART's
 _INTO_ENGLISH = (">>eng<<", ">>en<<", "<2en>")  # Marian's and MADLAD's
-# A danda often has no space after it. A full stop without one is in a number or an address, and "Dr." ends nothing.
-_SENTENCE_BREAK = re.compile(rf"(?<=[{SENTENCE_ENDS}])(?<!\b[A-Z]\.)(?<!\b[DM]r\.) |(?<=[।॥。！？])(?=\w)")
 # These models learned from single sentences, and skip parts of anything much longer.
 _PIECE_TOKENS = 128
 
@@ -85,7 +83,7 @@ class Translator:
 
     def pieces(self, text: str) -> list[str]:
         """Cut the text into sentences, and those that are too long into parts. No word is dropped."""
-        sentences = (one for line in text.splitlines() for one in _SENTENCE_BREAK.split(canonical(line)) if one)
+        sentences = (canonical(text[start:end]) for start, end in sentence_spans(text))
         return [piece for sentence in sentences for piece in self._fitted(sentence)]
 
     def length(self, piece: str) -> int:

@@ -11,13 +11,12 @@ from torch import Tensor
 
 from hf_absa.inference.decoding import Finding, Span
 from hf_absa.models.configuration_absa import AbsaConfig
-from hf_absa.text.tokenizer import SENTENCE_ENDS
+from hf_absa.text.sentences import SENTENCE_ENDS, sentence_spans
 
 _Range = tuple[int, int]
 _Scorer = Callable[[Sequence[str]], Tensor]
 
 _WORD = re.compile(rf"[^\s,;:()\"“”{re.escape(SENTENCE_ENDS)}]+")
-_SENTENCE = re.compile(rf"[^\n{re.escape(SENTENCE_ENDS)}]+")
 # In a longer text, the sentence that scores highest is found first, and the words within it.
 _PASSAGE_WORDS = 40
 _MOST_WORDS = 4
@@ -63,7 +62,7 @@ def _passages(text: str) -> list[_Range]:
     whole = (0, len(text))
     if len(_words(text, whole)) <= _PASSAGE_WORDS:
         return [whole]
-    sentences = [_words(text, sentence.span()) for sentence in _SENTENCE.finditer(text)]
+    sentences = [_words(text, sentence) for sentence in sentence_spans(text)]
     parts = (words[at : at + _PASSAGE_WORDS] for words in sentences for at in range(0, len(words), _PASSAGE_WORDS))
     return [(words[0][0], words[-1][1]) for words in parts]
 

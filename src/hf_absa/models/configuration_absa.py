@@ -4,7 +4,7 @@ from typing import Any, ClassVar
 
 from transformers import PreTrainedConfig
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 TASKS = ("joint", "aspect", "polarity")
 
 
@@ -21,6 +21,8 @@ class AbsaConfig(PreTrainedConfig):
         always_aspect: Give each readable text at least its likeliest aspect.
         max_length: The most tokens in one segment, the two special tokens included.
         whole_length: A text of more tokens than this is cut at its sentence ends.
+        long_text_penalties: Each segment is a chance of a false alarm, so the aspects' logits are lowered by this much
+            for a text of one segment, of two, and so on. The last serves all longer texts.
         truncate: Read only a text's first `max_length` tokens, as the papers do.
         scripts: The main scripts of the training texts, such as BENGALI.
         latin_letters: The Latin letters beyond a-z that they use.
@@ -44,6 +46,7 @@ class AbsaConfig(PreTrainedConfig):
     always_aspect: bool = False
     max_length: int = 64
     whole_length: int = 64
+    long_text_penalties: list[float] | tuple[float, ...] = (0.0, 0.0, 0.0, 0.125, 0.25, 0.375, 0.5)
     truncate: bool = False
     scripts: list[str] | tuple[str, ...] = ()
     latin_letters: str = ""

@@ -15,9 +15,6 @@ _SHORTEST_SENTENCE = 3
 # A segment's say in an aspect's polarity is P(aspect) to this power: high enough that many
 # segments which hardly mention an aspect cannot outvote the one that does.
 _MENTION_POWER = 8
-# Each segment is a chance of a false alarm, so a long text's aspects lose this much of their logit: nothing up
-# to the first number of segments, and all of it from the second. No more, or a single mention would be lost.
-_LONG_TEXT_DOUBT, _DOUBTED_FROM, _FULLY_DOUBTED = 0.5, 3, 7
 
 
 class Segments(NamedTuple):
@@ -101,10 +98,9 @@ def pool(scores: Scores, segments: Segments, config: AbsaConfig) -> Scores:
         weights = (_MENTION_POWER * (log_presence(scores.aspect) - log_presence(aspect)[owner])).exp().detach()
     weights = weights / blank.index_add(0, owner, weights)[owner]
     polarity = scores.polarity.new_zeros(texts, *config.grid)
-    doubt = ((torch.bincount(owner) - _DOUBTED_FROM) / (_FULLY_DOUBTED - _DOUBTED_FROM)).clamp(0, 1)
-    return Scores(
-        aspect - _LONG_TEXT_DOUBT * doubt[:, None], polarity.index_add(0, owner, weights[..., None] * scores.polarity)
-    )
+    penalties = aspect.new_tensor(config.long_text_penalties)
+    penalty = penalties[torch.bincount(owner).clamp(max=len(penalties)) - 1, None]
+    return Scores(aspect - penalty, polarity.index_add(0, owner, weights[..., None] * scores.polarity))
 
 
 def length_batches(lengths: Sequence[int], budget: int) -> Iterator[list[int]]:

@@ -21,7 +21,7 @@ RECORD_FILE = "training.json"
 # The group id of each text that the model learned from or was tuned on, one to a line.
 SEEN_FILE = "seen_texts.txt"
 GRAPH_FILE = "model.onnx"
-CODE_FILES = frozenset(file.name for file in Path(__file__).with_name("models").glob("[!_]*.py"))
+CODE_FILES = frozenset(file.name for file in (Path(__file__).parents[1] / "models").glob("[!_]*.py"))
 # What only some kinds of model have, and so may be left from the one that is replaced.
 _OPTIONAL_FILES = (GRAPH_FILE, "model.safetensors", "forest.safetensors")
 

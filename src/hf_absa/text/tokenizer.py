@@ -12,8 +12,8 @@ from transformers import PreTrainedTokenizerFast
 
 from hf_absa.errors import AbsaError
 from hf_absa.text.normalization import SPELLING_VARIANTS
+from hf_absa.text.sentences import SENTENCE_ENDS
 
-SENTENCE_ENDS = ".!?|…।॥؟۔。！？።"
 # SentencePiece and byte-level BPE mark the token that opens a word; WordPiece marks the others.
 _WORD_MARKS = {"Metaspace": "▁", "ByteLevel": "Ġ"}
 # Hausa's hooked letters are mostly typed as the plain ones.

@@ -11,8 +11,9 @@ from typing import Any
 from tokenizers import Regex, Tokenizer, models, normalizers, pre_tokenizers, processors
 from transformers import PreTrainedTokenizerFast
 
+from hf_absa.text.sentences import SENTENCE_ENDS
 from hf_absa.text.stop_words import stop_words
-from hf_absa.text.tokenizer import SENTENCE_ENDS, common_steps, wrap
+from hf_absa.text.tokenizer import common_steps, wrap
 
 _SPECIAL = {"pad_token": "[PAD]", "unk_token": "[UNK]", "cls_token": "[CLS]", "sep_token": "[SEP]"}
 _MOST_WORDS = 20_000

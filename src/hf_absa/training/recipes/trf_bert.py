@@ -14,10 +14,11 @@ from hf_absa.models.modeling_trf_bert import TRFBertModel
 from hf_absa.models.scores import Scores, compute_loss
 from hf_absa.models.sidecar import Sidecar
 from hf_absa.processes import from_main_process
+from hf_absa.starter.base_encoder import load_encoder
 from hf_absa.text.tokenizer import spell_tokens
 from hf_absa.training.aspect_names import start_from_names
 from hf_absa.training.classifier import Classifier
-from hf_absa.training.encoder import check_reads, freeze, load_encoder, window
+from hf_absa.training.encoder import check_reads, freeze, window
 from hf_absa.training.examples import Encoded
 from hf_absa.training.forest_fitting import fit_sidecar
 from hf_absa.training.job import Job, Tuned

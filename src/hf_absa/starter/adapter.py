@@ -1,0 +1,95 @@
+"""The starter's file, and an encoder with it merged in. README.md beside this file is its card."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import torch
+from safetensors import safe_open
+from safetensors.torch import load_file, save_file
+from torch import Tensor
+from transformers import PreTrainedModel, PreTrainedTokenizerFast
+
+from hf_absa.models.segments import length_batches
+from hf_absa.precision import fastest_precision
+from hf_absa.starter.base_encoder import load_encoder
+from hf_absa.starter.name_head import NameHead
+from hf_absa.text.encoding import encode
+
+STARTER_FILE = Path(__file__).with_name("starter.safetensors")
+_BATCH_TOKENS, _MOST_TOKENS = 1024, 128
+
+
+@dataclass(frozen=True)
+class Starter:
+    """An encoder that has learned the task, with the head for its depth."""
+
+    encoder: PreTrainedModel
+    tokenizer: PreTrainedTokenizerFast
+    head: NameHead
+
+    @torch.no_grad()
+    def token_vectors(self, texts: Sequence[str], fast: bool = True) -> list[Tensor]:
+        """Return each text's (tokens, size) vectors, its two special tokens included. A long text is cut short.
+
+        `fast` uses bf16 on a processor that has it.
+        """
+        tokens, device = encode(self.tokenizer, texts), self.encoder.device
+        most = min(_MOST_TOKENS, self.encoder.config.max_position_embeddings)
+        lengths = tokens.lengths.clip(max=most).tolist()
+        vectors: dict[int, Tensor] = {}
+        with torch.autocast(device.type, torch.bfloat16, enabled=fast and fastest_precision(device.type) == "bf16"):
+            for rows in length_batches(lengths, _BATCH_TOKENS):
+                input_ids, mask = (part[:, :most] for part in tokens.select(rows).padded(device))
+                states = self.encoder(input_ids=input_ids, attention_mask=mask.long()).last_hidden_state.float()
+                vectors |= {row: state[: lengths[row]] for row, state in zip(rows, states, strict=True)}
+        return [vectors[row] for row in range(len(texts))]
+
+    def name_vectors(self, aspects: Mapping[str, str]) -> Tensor:
+        """Return what the head takes for each aspect, given its name and its description, which may be empty."""
+        phrases = [aspect_phrase(name, description) for name, description in aspects.items()]
+        return torch.stack([vectors.mean(0) for vectors in self.token_vectors(phrases, fast=False)])
+
+
+def aspect_phrase(name: str, description: str) -> str:
+    """Return an aspect as the starter reads it. `FOOD#quality` and `food_quality` are both two words."""
+    words = " ".join(re.split(r"[\s_#]+", name.lower())).strip()
+    return f"{words}: {description}" if description else words
+
+
+def starter_base() -> str:
+    """Return the name of the encoder that the starter adapts."""
+    with safe_open(STARTER_FILE, "pt") as file:
+        return str(file.metadata()["encoder"])
+
+
+@torch.no_grad()
+def load_starter(layers: int | None = None) -> Starter:
+    """Return the starter's first `layers`, or all. Of its heads, it gets the one trained nearest to that depth."""
+    encoder, tokenizer = load_encoder(starter_base(), layers)
+    tensors = load_file(STARTER_FILE)
+    for name, module in encoder.named_modules():
+        if f"{name}.up" in tensors:
+            module.weight.addmm_(tensors[f"{name}.up"].float(), tensors[f"{name}.down"].float())
+    changes = tensors["tokens.codes"].float() @ tensors["tokens.basis"].float()
+    encoder.get_input_embeddings().weight.index_add_(0, tensors["tokens.ids"].long(), changes)
+
+    depths = {int(name.split(".")[1]) for name in tensors if name.startswith("heads.")}
+    depth = min(sorted(depths), key=lambda depth: abs(depth - encoder.config.num_hidden_layers))
+    head = NameHead(encoder.config.hidden_size)
+    head.load_state_dict({name: tensors[f"heads.{depth}.{name}"] for name in head.state_dict()})
+    return Starter(encoder.eval(), tokenizer, head.requires_grad_(False))
+
+
+def save_starter(path: Path, encoder: str, tensors: Mapping[str, Tensor]) -> None:
+    """Write a starter in 16 bits.
+
+    Args:
+        path: The file to write.
+        encoder: The name of the encoder that it adapts.
+        tensors: `MODULE.up` and `MODULE.down`, whose product is added to that module's weight; `tokens.codes` and
+            `tokens.basis`, whose product is added to the vectors of `tokens.ids`; and `heads.DEPTH.NAME`.
+    """
+    halved = {name: one.detach().half() if one.is_floating_point() else one.int() for name, one in tensors.items()}
+    save_file(halved, path, {"encoder": encoder})
