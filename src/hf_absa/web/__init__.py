@@ -1,0 +1,1 @@
+"""What answers over HTTP: the model server and the labelling page."""
