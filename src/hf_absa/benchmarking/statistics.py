@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from hf_absa.data.schema import Example
-from hf_absa.evaluation.metric import compute_scores, label_sets
+from hf_absa.evaluation.measures import levels_of
+from hf_absa.evaluation.metric import compute_scores
 from hf_absa.text.normalization import group_id
 
 _RESAMPLES = 2000
@@ -36,9 +37,9 @@ def resampled(
     size = groups.max() + 1
     weights = np.random.default_rng(0).multinomial(size, np.full(size, 1 / size), _RESAMPLES).astype(np.float32)
     references = [example["aspects"] for example in truth]
-    levels = label_sets(answers["findings"], references, answers["polarities"])
+    levels = levels_of(answers["findings"], references, answers["polarities"])
     if ignored_polarity:
-        judged = label_sets(answers["findings"], _without(references, ignored_polarity), answers["polarities"])
+        judged = levels_of(answers["findings"], _without(references, ignored_polarity), answers["polarities"])
         levels["polarity"] = judged["polarity"]
     found = {}
     for measure in measures:

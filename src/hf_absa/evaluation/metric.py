@@ -1,6 +1,6 @@
 """Aspect, polarity and pair scores, as an `evaluate.Metric` that works offline."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from itertools import zip_longest
 from typing import Any
 
@@ -9,9 +9,8 @@ import evaluate
 import numpy as np
 
 from hf_absa.data.schema import features
-
-Opinions = Sequence[Sequence[Mapping[str, Any]]]
-_Label = tuple[str, ...]
+from hf_absa.evaluation.intervals import level_intervals
+from hf_absa.evaluation.measures import Label, Level, Opinions, average_measures, class_measures, label_name, levels_of
 
 NOTHING = "(nothing)"
 
@@ -44,7 +43,9 @@ class AbsaMetric(evaluate.Metric):
         return compute_scores(predictions, references, polarities)
 
 
-def compute_scores(predictions: Opinions, references: Opinions, polarities: Opinions | None = None) -> dict[str, Any]:
+def compute_scores(
+    predictions: Opinions, references: Opinions, polarities: Opinions | None = None, *, intervals: bool = False
+) -> dict[str, Any]:
     """Return the scores of each level (aspect, polarity, pair) that both sides have labels for.
 
     Args:
@@ -52,36 +53,37 @@ def compute_scores(predictions: Opinions, references: Opinions, polarities: Opin
         references: The true opinions, in the same form.
         polarities: The model's polarity for every aspect, reported or not, in the same form.
             Polarity is scored on the true aspects; without this, a missed aspect is a missed polarity.
+        intervals: Add 95% intervals as `[low, high]`, under `intervals[key]` for each score and under
+            `class_intervals[level][label][measure]` for each class.
     """
-    levels = label_sets(predictions, references, polarities)
-    return {key: value for name, (_, *sides) in levels.items() for key, value in _level(name, *sides).items()}
+    levels = levels_of(predictions, references, polarities)
+    scores = {f"{name}_{key}": value for name, level in levels.items() for key, value in level_scores(level).items()}
+    if intervals:
+        found = {name: level_intervals(level) for name, level in levels.items()}
+        scores["intervals"] = {f"{name}_{key}": ends for name in found for key, ends in found[name].overall.items()}
+        scores["class_intervals"] = {name: one.per_class for name, one in found.items()}
+    return scores
 
 
-def label_sets(
-    predictions: Opinions, references: Opinions, polarities: Opinions | None
-) -> dict[str, tuple[Any, Any, Any]]:
-    """For each level, return the text that each scored item is of, its true labels, and its predicted ones."""
-    polarities = predictions if polarities is None else polarities
-    has_aspect, has_polarity = (
-        _has(field, references, [*predictions, *polarities]) for field in ("aspect", "polarity")
-    )
-    texts = list(range(len(references)))
-    levels: dict[str, tuple[Any, Any, Any]] = {}
-    if has_aspect:
-        levels["aspect"] = texts, _labels(references, "aspect"), _labels(predictions, "aspect")
-    if has_polarity:
-        levels["polarity"] = [], [], []
-        rows, truth, guesses = levels["polarity"]
-        for row, opinions, candidates in zip(texts, references, polarities, strict=True):
-            by_aspect = {opinion.get("aspect"): opinion["polarity"] for opinion in candidates}
-            for opinion in opinions:
-                guess = by_aspect.get(opinion.get("aspect"), by_aspect.get(None))
-                rows.append(row)
-                truth.append({(opinion["polarity"],)})
-                guesses.append({(guess,)} if guess else set())
-    if has_aspect and has_polarity:
-        levels["pair"] = texts, _labels(references, "aspect", "polarity"), _labels(predictions, "aspect", "polarity")
-    return levels
+def level_scores(level: Level) -> dict[str, Any]:
+    """Return one level's averages, `accuracy`, `per_class` scores and `confusion` matrix."""
+    labels = level.labels
+    position = {label: index for index, label in enumerate([*labels, None])}
+    confusion = np.zeros((len(position), len(position)), dtype=int)
+    items = list(zip(level.true, level.predicted, strict=True))
+    for true, guessed in items:
+        for row, column in _match(true, guessed):
+            confusion[position[row], position[column]] += 1
+
+    hits, support, predicted = confusion.diagonal()[:-1], confusion.sum(1)[:-1], confusion.sum(0)[:-1]
+    names = [label_name(label) for label in labels]
+    columns = {"support": support, **class_measures(hits, support, predicted)}
+    return {
+        **{measure: float(value) for measure, value in average_measures(hits, support, predicted).items()},
+        "accuracy": sum(true == guessed for true, guessed in items) / max(len(items), 1),
+        "per_class": {name: {key: one[at].item() for key, one in columns.items()} for at, name in enumerate(names)},
+        "confusion": {"labels": [*names, NOTHING], "matrix": confusion.tolist()},
+    }
 
 
 def _labels_only(texts: Opinions) -> Opinions:
@@ -89,43 +91,7 @@ def _labels_only(texts: Opinions) -> Opinions:
     return [[{field: one.get(field) for field in ("aspect", "polarity")} for one in opinions] for opinions in texts]
 
 
-def _has(field: str, *sides: Opinions) -> bool:
-    return all(opinion.get(field) is not None for side in sides for opinions in side for opinion in opinions)
-
-
-def _labels(texts: Opinions, *fields: str) -> list[set[_Label]]:
-    return [{tuple(opinion[field] for field in fields) for opinion in opinions} for opinions in texts]
-
-
-def _level(name: str, truth: Sequence[set[_Label]], guesses: Sequence[set[_Label]]) -> dict[str, Any]:
-    labels = sorted(set().union(*truth, *guesses))
-    position = {label: index for index, label in enumerate([*labels, None])}
-    confusion = np.zeros((len(position), len(position)), dtype=int)
-    for true, guessed in zip(truth, guesses, strict=True):
-        for row, column in _match(true, guessed):
-            confusion[position[row], position[column]] += 1
-
-    hits, support, predicted = confusion.diagonal()[:-1], confusion.sum(1)[:-1], confusion.sum(0)[:-1]
-    fractions = {"precision": (hits, predicted), "recall": (hits, support), "f1": (2 * hits, support + predicted)}
-    names = [":".join(label) for label in labels]
-    per_class: dict[str, dict[str, float]] = {
-        label: {"support": int(count)} for label, count in zip(names, support, strict=True)
-    }
-    scores: dict[str, Any] = {}
-    for measure, (above, below) in fractions.items():
-        values = above / np.maximum(below, 1)
-        scores[f"{measure}_micro"] = float(above.sum() / max(below.sum(), 1))
-        scores[f"{measure}_macro"] = float(values.sum() / max(len(labels), 1))
-        scores[f"{measure}_weighted"] = float(values @ support / max(support.sum(), 1))
-        for label, value in zip(names, values.tolist(), strict=True):
-            per_class[label][measure] = value
-    scores["accuracy"] = sum(true == guessed for true, guessed in zip(truth, guesses, strict=True)) / max(len(truth), 1)
-    scores["per_class"] = per_class
-    scores["confusion"] = {"labels": [*names, NOTHING], "matrix": confusion.tolist()}
-    return {f"{name}_{key}": value for key, value in scores.items()}
-
-
-def _match(true: set[_Label], guessed: set[_Label]) -> Iterator[tuple[_Label | None, _Label | None]]:
+def _match(true: set[Label], guessed: set[Label]) -> Iterator[tuple[Label | None, Label | None]]:
     """Pair off one text's labels: equal ones, then those of one aspect, then the rest in order."""
     yield from ((label, label) for label in true & guessed)
     missed, spurious = [], sorted(guessed - true)

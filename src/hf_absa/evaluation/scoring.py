@@ -21,8 +21,14 @@ def warn_of_unknown_labels(examples: Sequence[Example], config: AbsaConfig) -> N
 
 
 def score_logits(
-    logits: Tensor, examples: Sequence[Example], config: AbsaConfig, threshold: float | None = None
+    logits: Tensor,
+    examples: Sequence[Example],
+    config: AbsaConfig,
+    threshold: float | None = None,
+    *,
+    intervals: bool = False,
 ) -> dict[str, Any]:
+    """Return what `compute_scores` gives for a row of logits for each example, and the number of `texts`."""
     references = [example["aspects"] for example in examples]
-    scores = compute_scores(decode(logits, config, threshold), references, decode(logits, config, 0))
-    return {"texts": len(examples), **scores}
+    findings, polarities = decode(logits, config, threshold), decode(logits, config, 0)
+    return {"texts": len(examples), **compute_scores(findings, references, polarities, intervals=intervals)}
