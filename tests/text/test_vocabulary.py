@@ -3,10 +3,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from tokenizers import Tokenizer, models, pre_tokenizers, processors
 from toys import wordpiece_tokenizer
+from transformers import BertConfig, BertModel, BertTokenizer
 
 from hf_absa.text.encoding import encode
 from hf_absa.text.tokenizer import adapt_tokenizer, spell_tokens, wrap
-from hf_absa.text.vocabulary import own_tokenizer, prune
+from hf_absa.text.vocabulary import cut_vocabulary, own_tokenizer, prune
 
 TEXT = "The food is not good, @musa 😡 ba a kyau 10 ভালো না।"
 TOKENIZERS = [adapt_tokenizer(wordpiece_tokenizer()), own_tokenizer([TEXT, TEXT], None)]
@@ -59,3 +60,20 @@ def test_pruning_drops_latin_tokens_with_other_languages_letters():
     tokenizer = own_tokenizer(["ɗaki château daki"] * 2, None)
     kept = prune(tokenizer, ["LATIN"], others=5, latin="ɗ")[0].get_vocab()
     assert [word in kept for word in ("ɗaki", "château", "daki", "â")] == [True, False, True, True]
+
+
+def test_cutting_keeps_the_training_texts_tokens_and_their_vectors(monkeypatch):
+    words = ["ভালো", "rice", "еда", "вкусно", "rare", "rarest"]
+    tokens = [*wordpiece_tokenizer().get_vocab(), *"едавкусно", *(f"##{one}" for one in "едавкусно"), *words]
+    tokenizer = adapt_tokenizer(
+        BertTokenizer({token: at for at, token in enumerate(dict.fromkeys(tokens))}, do_lower_case=False)
+    )
+    encoder = BertModel(BertConfig(vocab_size=len(tokenizer), hidden_size=12, num_hidden_layers=0))
+    before = encoder.get_input_embeddings().weight.clone()
+    monkeypatch.setattr("hf_absa.text.vocabulary._COMMON_TOKENS", 5)
+    monkeypatch.setattr("hf_absa.text.vocabulary._MOST_ENCODER_TOKENS", len(tokenizer) - 2)
+    small = cut_vocabulary(encoder, tokenizer, ["rice " * 200 + "еда rarest"])
+    assert [word in small.get_vocab() for word in words] == [True, True, True, False, False, True]
+    assert encoder.config.vocab_size == len(small)
+    text = "ভালো rice еда rarest"
+    assert encoder.get_input_embeddings().weight[small(text).input_ids].equal(before[tokenizer(text).input_ids])

@@ -21,8 +21,9 @@ from hf_absa.inference.model_loading import load
 from hf_absa.models.modeling_trf_bert import TRFBertModel
 from hf_absa.storage.folder import GRAPH_FILE, holds_model, read_record, save_model, seen_groups
 from hf_absa.tables.table import Layout
+from hf_absa.text.scripts import main_scripts, ranks_within_scripts
 from hf_absa.text.tokenizer import spell_tokens
-from hf_absa.text.vocabulary import main_scripts, prune, ranks_within_scripts
+from hf_absa.text.vocabulary import prune
 
 logger = logging.getLogger(__name__)
 

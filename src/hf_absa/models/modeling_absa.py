@@ -56,7 +56,9 @@ class AbsaPreTrainedModel(PreTrainedModel):
         if is_main_process:
             Path(save_directory).mkdir(parents=True, exist_ok=True)
             self.save_beside_weights(Path(save_directory))
-        super().save_pretrained(save_directory, is_main_process, **kwargs)
+        weights = kwargs.pop("state_dict", None) or self.state_dict()
+        weights = {name: _halved_if_exact(tensor) for name, tensor in weights.items()}
+        super().save_pretrained(save_directory, is_main_process, state_dict=weights, **kwargs)
 
     def save_beside_weights(self, folder: Path) -> None:
         """These files go first, so that `push_to_hub=True` finds them in the folder."""
@@ -97,3 +99,10 @@ class AbsaPreTrainedModel(PreTrainedModel):
             loss=None if labels is None else compute_loss(scores, labels, config),
             logits=to_logits(scores, config).where(readable, UNREADABLE_LOGIT),
         )
+
+
+def _halved_if_exact(tensor: Tensor) -> Tensor:
+    """Store a matrix in 16 bits if that loses nothing. The config's `dtype` brings it back as it was."""
+    if tensor.dtype == torch.float32 and tensor.dim() > 1 and (halved := tensor.half()).float().equal(tensor):
+        return halved
+    return tensor

@@ -12,6 +12,7 @@ from transformers import PreTrainedTokenizerFast
 
 from hf_absa.errors import AbsaError
 from hf_absa.text.normalization import SPELLING_VARIANTS
+from hf_absa.text.scripts import HOME_SCRIPTS, main_scripts, script_of
 from hf_absa.text.sentences import SENTENCE_ENDS
 
 # SentencePiece and byte-level BPE mark the token that opens a word; WordPiece marks the others.
@@ -96,6 +97,11 @@ def token_settings(
                 unknown.add(index)
             elif not decoded.strip(" \ufffd") and (index not in met or first not in _OPENING_BYTES):
                 silent.add(index)
+    elif len(spellings) > _SMALL_VOCABULARY:
+        # A cut vocabulary can only spell other scripts' words in fragments, which is not to have read them.
+        scripts = {None, *HOME_SCRIPTS, *main_scripts(spellings[index] for index in training_ids.tolist())}
+        fragments = (index for index, one in enumerate(spellings) if one[0] != " " or len(one) == 2)
+        unknown |= {index for index in fragments if script_of(spellings[index][-1]) not in scripts}
     return {
         "pad_token_id": tokenizer.pad_token_id,
         "frame_ids": tokenizer("").input_ids,

@@ -2,54 +2,29 @@
 
 import json
 import string
-import unicodedata
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from functools import cache
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
+import torch
 from tokenizers import Regex, Tokenizer, models, normalizers, pre_tokenizers, processors
-from transformers import PreTrainedTokenizerFast
+from transformers import PreTrainedModel, PreTrainedTokenizerFast
 
+from hf_absa.text.encoding import encode
+from hf_absa.text.scripts import HOME_SCRIPTS, latin_letters, main_scripts, ranks_within_scripts, script_of
 from hf_absa.text.sentences import SENTENCE_ENDS
 from hf_absa.text.stop_words import stop_words
 from hf_absa.text.tokenizer import common_steps, wrap
 
 _SPECIAL = {"pad_token": "[PAD]", "unk_token": "[UNK]", "cls_token": "[CLS]", "sep_token": "[SEP]"}
 _MOST_WORDS = 20_000
-# A script with a smaller share of the training letters was met too seldom to be learned.
-_LEAST_SCRIPT_SHARE = 0.01
 _ALPHABETS_END = 0x1F00  # the ideographs come after this
-
-
-@cache
-def script_of(character: str) -> str | None:
-    """Return a letter's script, such as BENGALI; None for what all scripts share."""
-    name = unicodedata.name(character, "").partition(" ")[0]
-    return name if unicodedata.category(character)[0] in "LM" and name not in ("COMBINING", "VARIATION") else None
-
-
-def main_scripts(texts: Iterable[str], least_share: float = _LEAST_SCRIPT_SHARE) -> list[str]:
-    counts: Counter[str] = Counter()
-    for character, count in Counter("".join(texts)).items():
-        if script := script_of(character):
-            counts[script] += count
-    return sorted(script for script, count in counts.items() if count >= least_share * counts.total())
-
-
-def latin_letters(texts: Iterable[str]) -> str:
-    """Return the Latin letters beyond a-z that the texts use."""
-    return "".join(
-        sorted(one for one in set("".join(texts).lower()) if script_of(one) == "LATIN" and not one.isascii())
-    )
-
-
-def ranks_within_scripts(tokens: Iterable[str]) -> Iterator[int]:
-    """Number each script's tokens by themselves, or Latin's many languages would crowd the others out."""
-    met: Counter[str | None] = Counter()
-    for token in tokens:
-        met[script := script_of(token[0]) if token else None] += 1
-        yield met[script]
+# An encoder gets as many tokens as keep it to this many numbers: 360 MB in 16 bits, whatever its depth.
+_ENCODER_NUMBERS = 180_000_000
+_FEWEST_ENCODER_TOKENS, _MOST_ENCODER_TOKENS = 120_000, 160_000
+# This many of an encoder's commonest tokens stay, whatever their script.
+_COMMON_TOKENS = 30_000
+_HAUSA_LETTERS = "ɓɗƙƴ"
 
 
 def own_tokenizer(texts: Sequence[str], cleaning: str | None) -> PreTrainedTokenizerFast:
@@ -81,6 +56,44 @@ def _word_tokenizer(texts: Sequence[str], cleaning: str) -> PreTrainedTokenizerF
     return _assemble(models.WordLevel(_numbered(words), unk_token="[UNK]"), steps, splitter)
 
 
+def cut_vocabulary(
+    encoder: PreTrainedModel,
+    tokenizer: PreTrainedTokenizerFast,
+    texts: Sequence[str] = (),
+    *,
+    scripts: Collection[str] = (),
+    needed: Iterable[int] = (),
+) -> PreTrainedTokenizerFast:
+    """Drop an encoder's vectors for other languages' words, in place, and return the tokenizer that goes with it.
+
+    What stays is every token of `texts`, the commonest tokens of Bangla, Latin and the texts' own scripts, and enough
+    of the other scripts to spell them out. A vocabulary that is small already, or byte-level, is left as it is.
+
+    Args:
+        encoder: The encoder whose token vectors are cut.
+        tokenizer: Its tokenizer.
+        texts: The training texts, which are split into the same tokens as before.
+        scripts: More scripts to keep, such as DEVANAGARI.
+        needed: More token ids to keep.
+    """
+    old = encoder.get_input_embeddings()
+    room = (_ENCODER_NUMBERS - encoder.num_parameters() + old.weight.numel()) // old.weight.shape[1]
+    smaller, kept = prune(
+        tokenizer,
+        {*HOME_SCRIPTS, *scripts, *main_scripts(texts)},
+        min(max(room, _FEWEST_ENCODER_TOKENS), _MOST_ENCODER_TOKENS),
+        {*needed, *encode(tokenizer, texts).ids.tolist()},
+        _COMMON_TOKENS,
+        _HAUSA_LETTERS + latin_letters(texts),
+    )
+    if len(kept) < len(tokenizer):
+        vectors = old.weight.detach()[kept]
+        frozen = not old.weight.requires_grad
+        encoder.set_input_embeddings(torch.nn.Embedding.from_pretrained(vectors, frozen, old.padding_idx))
+        encoder.config.vocab_size = len(kept)
+    return smaller
+
+
 def prune(
     tokenizer: PreTrainedTokenizerFast,
     scripts: Collection[str],
@@ -92,7 +105,7 @@ def prune(
     """Return a smaller tokenizer, and the old id of each of its tokens. BPE cannot be cut, and stays whole.
 
     It keeps the `needed` tokens, the letters of `scripts`, and then their commonest tokens, up to `size` in all.
-    With `others`, it also keeps every script's letters, and its tokens among the `others` commonest.
+    With `others`, it also keeps every alphabet's letters, and its tokens among the `others` commonest.
     With `latin`, a Latin token must be made of those letters and a-z.
     """
     state = json.loads(tokenizer.backend_tokenizer.to_str())
@@ -107,7 +120,7 @@ def prune(
     for index, token in enumerate(tokens):
         letters = token.removeprefix("##").removeprefix("▁")
         is_ours = wanted.issuperset(map(script_of, letters))
-        if index < others or (len(letters) <= 1 and (is_ours or others)):
+        if index < others or (len(letters) <= 1 and (is_ours or (others and letters < chr(_ALPHABETS_END)))):
             kept.add(index)
         elif is_ours and index not in kept and not (allowed and "LATIN" in map(script_of, set(letters) - allowed)):
             optional[index] = letters
