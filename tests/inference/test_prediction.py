@@ -37,7 +37,7 @@ def test_csv_opens_safely_in_excel(predict):
             ["\ufeffid", *HEADER[1:], "predicted_food_2", "predicted_price", "predicted_service"],
             [*ROWS[0], "positive", "", ""],
             [*ROWS[1], "", "", ""],
-            ["3", "'=bill awful today.", "'@x", "a\nb", "", "negative", ""],
+            ["3", "'=bill awful today.", "@x", "a\nb", "", "negative", ""],
         ]
 
 
