@@ -2,6 +2,7 @@
 
 import argparse
 import ast
+import re
 from typing import Any, NoReturn, TypeAlias
 
 DATA_HELP = (
@@ -17,8 +18,26 @@ Commands: TypeAlias = "argparse._SubParsersAction[Any]"
 
 
 class Parser(argparse.ArgumentParser):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        # So that `--rename-label -2=none` has a value, and not an unknown flag.
+        self._negative_number_matcher = re.compile(r"-[.=]?\d|-=")
+
     def error(self, message: str) -> NoReturn:
         self.exit(2, f"{self.prog}: error: {message}\nSee `{self.prog} --help`.\n")
+
+
+class DataName(str):
+    """One DATA among several. It counts as a path, because the library takes a list of plain strings for texts."""
+
+    def __fspath__(self) -> str:
+        return str(self)
+
+
+class OneOrSeveral(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, options: Any, names: Any, flag: str | None = None) -> None:
+        if names and names != argparse.SUPPRESS:
+            setattr(options, self.dest, names[0] if len(names) == 1 else list(map(DataName, names)))
 
 
 class Pairs(argparse.Action):
@@ -54,6 +73,16 @@ def add_command(
     return command
 
 
+def add_data(command: argparse.ArgumentParser, keyword: str = "data", required: bool = True) -> None:
+    command.add_argument(
+        keyword,
+        metavar="DATA",
+        nargs="+" if required else "*",
+        action=OneOrSeveral,
+        help=f"{DATA_HELP}. Several are read as one",
+    )
+
+
 def add_aspects(command: argparse.ArgumentParser, purpose: str, required: bool = False) -> None:
     command.add_argument(
         "--aspects", metavar="NAME[=DESCRIPTION]", nargs="+", action="extend", required=required, help=purpose
@@ -73,4 +102,4 @@ def _add_layout(group: Any) -> None:
     group.add_argument(
         "--rename-label", dest="rename_labels", metavar="OLD=NEW", action=Pairs, const=str, help="read OLD as NEW"
     )
-    group.add_argument("--keep-labels", action="store_true", help="keep labels apart even if they look alike")
+    group.add_argument("--keep-labels", action="store_true", help="take the labels as they are typed, however odd")

@@ -1,6 +1,6 @@
 import pytest
 
-from hf_absa.data.opening import is_hub_dataset
+from hf_absa.data.data_names import is_hub_dataset
 
 
 @pytest.mark.parametrize("name", ["owner/name", "owner/name:config"])

@@ -9,8 +9,8 @@ from toys import toy_rows, write_csv
 
 from hf_absa import AbsaError, load_dataset
 from hf_absa.data.dataset_loading import read_splits
-from hf_absa.data.schema import LabelledRow, merge_rows
-from hf_absa.data.splits import USER_DEAL, split_examples
+from hf_absa.data.schema import LabelledRow, label_names, merge_rows
+from hf_absa.data.splits import SAMPLE_PATTERN, split_examples, stable_folds, stable_split
 from hf_absa.text.normalization import group_id
 
 
@@ -36,22 +36,50 @@ def test_rows_that_disagree():
 @given(st.lists(st.tuples(st.text("abAB .!", max_size=6), st.sampled_from("xyz")), max_size=60), st.randoms())
 def test_splits_keep_groups_together_in_any_order(rows, shuffler):
     examples = [{"text": text, "aspects": [{"aspect": aspect, "polarity": None}]} for text, aspect in rows]
-    splits = split_examples(examples, USER_DEAL)
+    splits = split_examples(examples, SAMPLE_PATTERN)
     assert sum(map(len, splits.values())) == len(examples)
     groups = [{group_id(one["text"]) for one in split} for split in splits.values()]
     assert sum(map(len, groups)) == len(set().union(*groups))
     shuffler.shuffle(examples)
     assert [
-        {group_id(one["text"]) for one in split} for split in split_examples(examples, USER_DEAL).values()
+        {group_id(one["text"]) for one in split} for split in split_examples(examples, SAMPLE_PATTERN).values()
     ] == groups
 
 
-def test_splits_are_stratified():
-    rows = [{"text": f"t{index}", "label": "rare" if index < 21 else "common"} for index in range(422)]
-    data = load_dataset([*rows, {"text": "only", "label": "single"}])
-    labels = {name: [one[0]["polarity"] for one in split["aspects"]] for name, split in data.items()}
-    assert [found.count("rare") for found in labels.values()] == [17, 2, 2]
-    assert "single" in labels["train"]
+def examples_of(count, label=lambda index: "ab"[index % 2]):
+    return [{"text": f"t{index}", "aspects": [{"aspect": None, "polarity": label(index)}]} for index in range(count)]
+
+
+def places(splits):
+    return {one["text"]: name for name, split in splits.items() for one in split}
+
+
+def test_a_text_stays_in_its_split_and_fold_as_rows_are_added():
+    small, large = places(stable_split(examples_of(110))), places(stable_split(examples_of(3000)))
+    assert small.items() <= large.items()
+    assert [round(list(large.values()).count(name) / 3000, 1) for name in ("train", "validation", "test")] == [
+        0.8,
+        0.1,
+        0.1,
+    ]
+    small, large = (places(dict(enumerate(stable_folds(examples_of(count), 5)))) for count in (20, 1000))
+    assert small.items() <= large.items()
+    assert all(160 < list(large.values()).count(fold) < 240 for fold in range(5))
+
+
+def test_small_files_can_train_and_never_lose_a_test_text():
+    tested = set()
+    for count in range(11, 80):
+        splits = stable_split(examples_of(count, lambda index: f"rare {index}" if index % 7 == 0 else "common"))
+        assert len(splits["train"]) >= 10
+        assert splits["validation"]
+        assert len(label_names(splits["train"], "polarity")) == 1 + len(range(0, count, 7))
+        assert tested <= (tested := {one["text"] for one in splits["test"]})
+    assert tested
+
+
+def test_the_sample_keeps_its_published_splits():
+    assert [len(split) for split in load_dataset("sample").values()] == [362, 44, 44]
 
 
 def test_unlabelled_rows_are_counted_and_left_out(tmp_path, toy_file, caplog):

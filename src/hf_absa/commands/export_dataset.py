@@ -12,6 +12,7 @@ from huggingface_hub import DatasetCard, DatasetCardData
 from hf_absa.atomic import check_unused, staged_folder
 from hf_absa.commands.load_dataset import load_dataset
 from hf_absa.data.dataset_loading import CARD_KEY
+from hf_absa.data.layout import Layout
 from hf_absa.data.opening import Data
 from hf_absa.data.provenance import Provenance
 from hf_absa.data.schema import count_labels
@@ -20,7 +21,6 @@ from hf_absa.hub.card_tables import counts_table
 from hf_absa.hub.markdown import escape
 from hf_absa.hub.upload import check_repository, push_dataset
 from hf_absa.storage.files import CARD_FILE
-from hf_absa.tables.table import Layout
 
 logger = logging.getLogger(__name__)
 

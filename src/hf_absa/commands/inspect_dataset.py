@@ -3,8 +3,8 @@
 from typing import Any, Unpack
 
 from hf_absa.data.inspection import inspect_splits
+from hf_absa.data.layout import Layout
 from hf_absa.data.opening import Data, open_splits
-from hf_absa.tables.table import Layout
 
 
 def inspect_dataset(data: Data, **layout: Unpack[Layout]) -> dict[str, Any]:

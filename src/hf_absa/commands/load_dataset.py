@@ -5,8 +5,9 @@ from typing import Unpack
 from datasets import DatasetDict
 
 from hf_absa.data.dataset_loading import load_splits, provenance_of, to_dataset
-from hf_absa.data.opening import Data
-from hf_absa.tables.table import Layout
+from hf_absa.data.layout import Layout
+from hf_absa.data.opening import Data, open_splits
+from hf_absa.data.origins import read_origins
 
 
 def load_dataset(data: Data, *, task: str | None = None, **layout: Unpack[Layout]) -> DatasetDict:
@@ -18,7 +19,9 @@ def load_dataset(data: Data, *, task: str | None = None, **layout: Unpack[Layout
         task: Keep the rows that have this task's labels. By default, those with all labels.
         **layout: How to read data that does not explain itself, such as `text_column`.
     """
-    splits = load_splits(data, task, layout)
+    opened = open_splits(data, layout)
+    splits = load_splits(opened, task, layout)
     loaded = DatasetDict({name: to_dataset(examples) for name, examples in splits.items()})
-    loaded.provenance = provenance_of(data)
+    loaded.provenance = provenance_of(opened)
+    loaded.origins = read_origins(opened, layout)
     return loaded

@@ -7,12 +7,12 @@ from typing import Any, ClassVar
 
 import datasets
 
+from hf_absa.data.data_names import UNSPLIT
 from hf_absa.data.hausa import movie_review_rows
 from hf_absa.data.labels import labelled_rows
-from hf_absa.data.opening import UNSPLIT
 from hf_absa.data.schema import NEUTRAL, Example, LabelledRow, features, merge_rows
 from hf_absa.data.sources import Source
-from hf_absa.data.splits import BENCHMARK_DEAL, split_examples
+from hf_absa.data.splits import BENCHMARK_PATTERN, split_examples
 from hf_absa.tables.readers import read_table
 from hf_absa.tables.table import Table
 
@@ -33,7 +33,7 @@ class _Builder(datasets.GeneratorBasedBuilder):
         return labelled_rows(table)
 
     def _arrange(self, splits: dict[str, list[Example]]) -> dict[str, list[Example]]:
-        return split_examples(splits[UNSPLIT], BENCHMARK_DEAL) if UNSPLIT in splits else splits
+        return split_examples(splits[UNSPLIT], BENCHMARK_PATTERN) if UNSPLIT in splits else splits
 
     def _info(self) -> datasets.DatasetInfo:
         return datasets.DatasetInfo(description=self.__doc__ or "", features=features())

@@ -2,19 +2,24 @@
 
 import logging
 import os
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from datasets import Dataset
 from huggingface_hub import DatasetCard
 
+from hf_absa.data.data_names import SPLITS, UNSPLIT, Data, data_name, each_source, is_hub_dataset
+from hf_absa.data.label_origin import origin_reader
 from hf_absa.data.labels import labelled_rows
-from hf_absa.data.opening import SPLITS, UNSPLIT, Data, data_name, is_hub_dataset, open_splits
-from hf_absa.data.provenance import PUBLISHED, Provenance
+from hf_absa.data.layout import Layout, layout_of
+from hf_absa.data.opening import Opened, open_splits
+from hf_absa.data.origins import read_origins
+from hf_absa.data.provenance import PUBLISHED, Provenance, combined, with_model_labels
 from hf_absa.data.schema import Example, features, merge_rows
 from hf_absa.data.spelling import settle_spellings
-from hf_absa.data.splits import USER_DEAL, VALIDATION_DEAL, split_examples
-from hf_absa.tables.table import Layout
+from hf_absa.data.splits import SAMPLE_PATTERN, VALIDATION_PATTERN, split_examples, stable_split
+from hf_absa.errors import AbsaError
 from hf_absa.text.normalization import group_id
 
 logger = logging.getLogger(__name__)
@@ -26,24 +31,32 @@ CARD_KEY = "hf_absa"
 
 def load_splits(data: Data, task: str | None, layout: Layout) -> Splits:
     """Return splits that share no text."""
-    splits = read_splits(data, task, layout)
-    if UNSPLIT in splits:
-        return split_examples(splits[UNSPLIT], USER_DEAL)
+    opened = open_splits(data, layout)
+    splits = read_splits(opened, task, layout)
+    # A published dataset never grows, so its splits can be stratified.
+    is_published = bool(data_name(each_source(opened.given)[0])) and len(each_source(opened.given)) == 1
+    if (unsplit := splits.pop(UNSPLIT, None)) is not None:
+        parts = split_examples(unsplit, SAMPLE_PATTERN) if is_published else stable_split(unsplit)
+        if not splits:
+            return parts
+        splits = {name: splits.get(name, []) + parts[name] for name in SPLITS}
     if "train" in splits:
         _remove_overlap(splits, "train", ("validation", "test"))
         if "validation" in splits:
             _remove_overlap(splits, "validation", ("test",))
+        elif is_published:
+            splits |= split_examples(splits["train"], VALIDATION_PATTERN)
         else:
-            splits |= split_examples(splits["train"], VALIDATION_DEAL)
+            splits |= stable_split(splits["train"], test=False)
     return {name: splits[name] for name in SPLITS if name in splits}
 
 
 def read_splits(data: Data, task: str | None, layout: Layout) -> Splits:
-    """Return the data's own splits as they are, or everything under UNSPLIT if it has none."""
+    """Return the data's own splits as they are, with what is in none of them under UNSPLIT."""
     tables = open_splits(data, layout)
     rows = {name: labelled_rows(table, task) for name, table in tables.items()}
     # What `load_dataset` returned has been through this already.
-    if not layout.get("keep_labels") and not hasattr(data, "provenance"):
+    if not any(layout_of(table).get("keep_labels") for table in tables.values()) and not _carried(tables.given):
         rows = settle_spellings(rows, ", ".join(table.source for table in tables.values()))
     return {name: merge_rows(rows[name], table.source) for name, table in tables.items()}
 
@@ -53,18 +66,39 @@ def to_dataset(examples: list[Example]) -> Dataset:
     return Dataset.from_dict(columns, features())
 
 
-def provenance_of(data: Data) -> Provenance:
+def provenance_of(data: Data, layout: Layout | None = None) -> Provenance:
+    """Return where the data comes from and who labelled it. Unless the data is open already, this looks inside it."""
+    given = data.given if isinstance(data, Opened) else data
+    sources = each_source(given)
+    stated = combined([_stated_provenance(source) for source in sources])
+    if stated.name in PUBLISHED or stated.hub_id or _carried(given) or hasattr(data, "__next__"):
+        return stated
+    with suppress(AbsaError):  # whoever reads the labels reports what is wrong with them
+        opened = open_splits(data, layout or {}, quiet=True)
+        for table in opened.values():
+            origin_of = origin_reader(table.columns)
+            if any(origin_of(cells).labelled_by for _, cells in table.rows):
+                return with_model_labels(stated, list(read_origins(opened, {}).values()))
+    return stated
+
+
+def _stated_provenance(data: Data) -> Provenance:
     if name := data_name(data):
         return PUBLISHED[name]
     if isinstance(data, str) and is_hub_dataset(data):
-        return Provenance(data, labels="The dataset's card says who labelled it.", hub_id=data.partition(":")[0])
+        return Provenance(str(data), labels="The dataset's card says who labelled it.", hub_id=data.partition(":")[0])
     if not isinstance(data, str | os.PathLike):
-        return known if isinstance(known := getattr(data, "provenance", None), Provenance) else Provenance()
+        return _carried(data) or Provenance()
     card = Path(data, "README.md")
     if card.is_file() and f"\n{CARD_KEY}:" in (page := card.read_text("utf-8", errors="replace")):
         stated = Provenance(**DatasetCard(page).data[CARD_KEY])
         return replace(stated, language=tuple(stated.language))
     return Provenance(Path(data).resolve().name)
+
+
+def _carried(data: Data) -> Provenance | None:
+    """Return the provenance that `load_dataset` puts on its result."""
+    return carried if isinstance(carried := getattr(data, "provenance", None), Provenance) else None
 
 
 def _remove_overlap(splits: Splits, name: str, others: tuple[str, ...]) -> None:

@@ -7,10 +7,10 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from hf_absa.data.hausa import name_paper_aspects
+from hf_absa.data.label_origin import origin_reader
 from hf_absa.data.schema import NO_ASPECT, PREDICTED_PREFIX, TASK_FIELDS, LabelledRow
 from hf_absa.data.spelling import polarity_word
 from hf_absa.errors import AbsaError
-from hf_absa.tables.damage import checked_for_damage
 from hf_absa.tables.table import Table, cell_text, fold, listed
 
 logger = logging.getLogger(__name__)
@@ -63,7 +63,10 @@ def is_labelled(row: LabelledRow, needed: Sequence[str]) -> bool:
 
 def all_rows(table: Table) -> list[LabelledRow]:
     """Return every (text, aspect, polarity) as it is typed, with None for an empty cell."""
-    texts = list(checked_for_damage(table.texts(), table.source))
+    if table.parts:
+        return [row._replace(row=row.row + part.offset) for part in table.parts for row in all_rows(part.table)]
+    texts = list(table.checked_texts())
+    origin_of = origin_reader(table.columns)
     aspect, polarity = table.find("aspect"), table.find("polarity")
     own_columns = _aspect_columns(table, aspect, polarity)
     header = list(map(fold, table.columns))
@@ -80,7 +83,11 @@ def all_rows(table: Table) -> list[LabelledRow]:
             pairs = _from_pair(typed[0], typed[1], where)
         for pair in pairs:
             name, value = (renamed.get(label, label) for label in pair)
-            rows.append(LabelledRow(text, NO_ASPECT if name and value == NO_ASPECT else name, value, where))
+            rows.append(
+                LabelledRow(
+                    text, NO_ASPECT if name and value == NO_ASPECT else name, value, where, number, origin_of(cells)
+                )
+            )
     return list(_split_lists(name_paper_aspects(rows, table)))
 
 

@@ -1,51 +1,70 @@
 """From whatever the user calls DATA to a table for each of its splits."""
 
+import logging
 import os
-import re
-from collections.abc import Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, cast
 
+from hf_absa.data.data_names import (
+    SPLIT_NAMES,
+    SPLITS,
+    UNSPLIT,
+    Data,
+    data_files,
+    data_name,
+    each_source,
+    is_hub_dataset,
+    split_files,
+)
+from hf_absa.data.layout import LABEL_COLUMN_OPTIONS, REMEMBERED, Layout, given_options, read_fitting
 from hf_absa.data.provenance import PUBLISHED, SAMPLE_NAME
-from hf_absa.errors import AbsaError, first_line
-from hf_absa.names import is_repository
-from hf_absa.tables.readers import READERS, STANDARD_STREAM, read_table, table_from_python
-from hf_absa.tables.table import Layout, Rereadable, Table
+from hf_absa.errors import AbsaError, first_line, option
+from hf_absa.tables.joining import join_tables
+from hf_absa.tables.readers import STANDARD_STREAM, read_table, table_from_python
+from hf_absa.tables.table import Table
 
-# A dataset's name, a file, a folder, a Hub dataset, a list, a DataFrame, a Dataset or a DatasetDict.
-Data: TypeAlias = str | os.PathLike[str] | Iterable[Any]
+if TYPE_CHECKING:
+    from datasets import Dataset
 
-SPLITS = ("train", "validation", "test")
-UNSPLIT = "all"
-_SPLIT_NAMES = {name: name for name in SPLITS} | dict.fromkeys(("dev", "val", "valid"), "validation")
-_CONFIG_SUFFIX = re.compile(r":[\w.-]+\Z")
+__all__ = ["SPLITS", "UNSPLIT", "Data", "Opened", "data_files", "open_splits", "open_table", "with_remembered"]
+
+logger = logging.getLogger(__name__)
+
+_Reader = Callable[[Layout], Table]
+# With several files, each of these applies to the files that have the sheet or column.
+_PLACES = ("sheet", "text_column", *LABEL_COLUMN_OPTIONS)
 
 
-def open_splits(data: Data, layout: Layout) -> dict[str, Table]:
-    """Return the data's own splits, or everything under UNSPLIT if it has none."""
-    if unknown := sorted(set(layout) - set(Layout.__annotations__)):
-        raise AbsaError(f"No option is called {', '.join(unknown)}")
-    layout = {key: value for key, value in layout.items() if value is not None}  # type: ignore[assignment]
-    source = str(data) if isinstance(data, str) else "the data"
-    if data_name(data) == SAMPLE_NAME:
-        data = Path(__file__).with_name("sample.csv")
-    elif name := data_name(data):
-        from hf_absa.data.builders import build  # `datasets` is slow to import
+class Opened(dict[str, Table]):
+    """A table for each split. It can stand in for the DATA that it was `given`, which is then not opened again."""
 
-        data = build(name)
-    elif isinstance(data, str) and is_hub_dataset(data):
-        data = _download(data)
-    if isinstance(data, str | os.PathLike):
-        return _open_files(Path(data), layout)
-    if not isinstance(data, Mapping):
-        return {UNSPLIT: table_from_python(source, data, layout)}
-    if unknown := [name for name in data if name not in _SPLIT_NAMES]:
-        raise AbsaError(f"The splits must be named {', '.join(SPLITS)}, not {', '.join(map(repr, unknown))}")
-    return {
-        _SPLIT_NAMES[name]: table_from_python(f"the {name} split of {source}", rows, layout)
-        for name, rows in data.items()
-        if len(rows)
-    }
+    def __init__(self, tables: Mapping[str, Table], given: Data) -> None:
+        super().__init__(tables)
+        self.given = given
+
+
+def open_splits(data: Data, layout: Layout, quiet: bool = False) -> Opened:
+    """Return the data's own splits, with what is in none of them under UNSPLIT. Unless `quiet`, say what was read."""
+    if isinstance(data, Opened):
+        return data
+    required = given_options(layout)
+    optional = given_options(required.pop(REMEMBERED, {}))
+    sources = each_source(data)
+    readers = [pair for source in sources for pair in _readers(source).items()]
+    somewhere = {key: required.pop(key) for key in _PLACES if key in required and len(sources) > 1}
+    if somewhere.keys() & LABEL_COLUMN_OPTIONS:
+        optional = {key: value for key, value in optional.items() if key not in LABEL_COLUMN_OPTIONS}
+    tables = [read_fitting(read, required, optional | somewhere) for _, read in readers]
+    for key, value in somewhere.items():
+        if not any(key in table.layout for table in tables):
+            raise AbsaError(f"{option(key, value)} fits none of {', '.join(table.source for table in tables)}")
+    by_split = defaultdict(list)
+    for (split, _), table in zip(readers, tables, strict=True):
+        by_split[split].append(table)
+    return Opened({split: join_tables(same) for split, same in by_split.items()}, data)
 
 
 def open_table(data: Data, layout: Layout, split: str | None = None) -> Table:
@@ -55,25 +74,49 @@ def open_table(data: Data, layout: Layout, split: str | None = None) -> Table:
         if split not in tables:
             raise AbsaError(f"The data has no {split} split")
         return tables[split]
-    first, *others = tables.values() or [table_from_python("the data", [], layout)]
-    if any(table.columns != first.columns for table in others):
-        raise AbsaError("The splits have different columns. Choose one with --split.")
-    rows = Rereadable(lambda: (row for table in tables.values() for row in table.rows))
-    return Table(str(data) if isinstance(data, str) else "the data", first.columns, rows, layout) if others else first
+    source = str(tables.given) if isinstance(tables.given, str | os.PathLike) else "the data"
+    return join_tables(list(tables.values()) or [table_from_python(source, [], {})], source)
 
 
-def data_name(data: Data) -> str | None:
-    """Return the name of the published dataset that `data` names, if it does."""
-    name = data.lower().replace("_", "-") if isinstance(data, str) else None
-    return name if name in PUBLISHED else None
+def with_remembered(data: Data, layout: Layout, remembered: Mapping[str, Any]) -> Layout:
+    """Add the options that a model was trained with. As each file is opened, those that fit it apply.
+
+    The user's own options come first. What `load_dataset` returned has been read already, and needs none.
+    """
+    if not remembered or hasattr(data, "provenance"):
+        return layout
+    return cast(Layout, {**layout, REMEMBERED: remembered})
 
 
-def is_hub_dataset(data: str) -> bool:
-    """OWNER/NAME or OWNER/NAME:CONFIG, unless it looks like a path."""
-    return is_repository(_CONFIG_SUFFIX.sub("", data)) and Path(data).suffix.lower() not in READERS
+def _readers(data: Data) -> dict[str, _Reader]:
+    """Return, for each split, a function that reads it with given options."""
+    source = str(data) if isinstance(data, str) else "the data"
+    if data_name(data) == SAMPLE_NAME:
+        return {UNSPLIT: partial(read_table, Path(__file__).with_name("sample.csv"), source=source)}
+    if name := data_name(data):
+        from hf_absa.data.builders import build  # `datasets` is slow to import
+
+        data = build(name)
+    elif isinstance(data, str) and is_hub_dataset(data):
+        data = _download(data)
+    if isinstance(data, str | os.PathLike):
+        path = Path(data)
+        if not path.exists() and str(path) != STANDARD_STREAM:
+            raise AbsaError(f"{path}: no such file or folder, and not one of: {', '.join(PUBLISHED)}")
+        files = split_files(path) if path.is_dir() else {UNSPLIT: path}
+        return {split: partial(read_table, file) for split, file in files.items()}
+    if not isinstance(data, Mapping):
+        return {UNSPLIT: partial(table_from_python, source, list(data) if hasattr(data, "__next__") else data)}
+    if unknown := [name for name in data if name not in SPLIT_NAMES]:
+        raise AbsaError(f"The splits must be named {', '.join(SPLITS)}, not {', '.join(map(repr, unknown))}")
+    return {
+        SPLIT_NAMES[name]: partial(table_from_python, f"the {name} split of {source}", rows)
+        for name, rows in data.items()
+        if len(rows)
+    }
 
 
-def _download(name: str) -> Any:
+def _download(name: str) -> "Dataset | Mapping[str, Dataset]":
     import datasets
 
     repository, _, config = name.partition(":")
@@ -81,22 +124,8 @@ def _download(name: str) -> Any:
         splits = datasets.load_dataset(repository, config or None)
     except Exception as error:  # each transport and format behind `datasets` raises its own kinds
         raise AbsaError(f"{name}: no such file or folder, and the Hub did not give it: {first_line(error)}") from error
-    known = {split: rows for split, rows in splits.items() if split in _SPLIT_NAMES}
+    known = {split: rows for split, rows in splits.items() if split in SPLIT_NAMES}
+    if known and len(splits) > 1 and (others := [split for split in splits if split not in known]):
+        logger.warning("%s: left out the splits %s", name, ", ".join(others))
     # The Hub calls a dataset without splits "train".
     return next(iter(splits.values())) if len(splits) == 1 else known or splits
-
-
-def _open_files(path: Path, layout: Layout) -> dict[str, Table]:
-    if not path.exists() and str(path) != STANDARD_STREAM:
-        raise AbsaError(f"{path}: no such file or folder, and not one of: {', '.join(PUBLISHED)}")
-    if not path.is_dir():
-        return {UNSPLIT: read_table(path, layout)}
-    files: dict[str, Path] = {}
-    for file in sorted(path.iterdir()):
-        if (name := _SPLIT_NAMES.get(file.stem.lower())) and file.suffix.lower() in READERS:
-            if name in files:
-                raise AbsaError(f"{path}: both {files[name].name} and {file.name} are the {name} split. Keep one.")
-            files[name] = file
-    if not files:
-        raise AbsaError(f"{path}: expected files named train, validation and test, such as train.csv")
-    return {name: read_table(files[name], layout) for name in SPLITS if name in files}

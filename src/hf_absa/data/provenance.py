@@ -1,6 +1,11 @@
 """Where a dataset comes from and who labelled it, as cards state it."""
 
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+
+from hf_absa.data.label_origin import Origin
+from hf_absa.names import public_name
 
 SAMPLE_NAME = "sample"
 
@@ -16,6 +21,35 @@ class Provenance:
     citation: str = ""
     translator: str | None = None
     hub_id: str | None = None
+
+
+def combined(sources: Sequence[Provenance]) -> Provenance:
+    """Return the provenance of several datasets that are read as one. A licence holds only if all share it."""
+    if len(sources) == 1:
+        return sources[0]
+    licenses = {source.license for source in sources}
+    return Provenance(
+        " + ".join(source.name for source in sources),
+        tuple(dict.fromkeys(code for source in sources for code in source.language)),
+        licenses.pop() if len(licenses) == 1 else None,
+        " ".join(dict.fromkeys(source.labels for source in sources)),
+        "; ".join(dict.fromkeys(source.citation for source in sources if source.citation)),
+        next((source.translator for source in sources if source.translator), None),
+    )
+
+
+def with_model_labels(provenance: Provenance, origins: Sequence[Origin]) -> Provenance:
+    """Say how many of the texts, which have these origins, a model labelled, and how many a person."""
+    models = Counter(origin.model for origin in origins if origin.model)
+    people = sum(bool(origin.labelled_by) for origin in origins) - models.total()
+    parts = [f"{count:,} are model-labelled, by {public_name(name)}" for name, count in models.most_common()]
+    parts += [f"{people:,} were labelled by a person"] * bool(people)
+    if not parts:
+        return provenance
+    statement = f"Of the {len(origins):,} labelled texts, {'; '.join(parts)}."
+    if others := len(origins) - people - models.total():
+        statement += f" For the other {others:,}: {provenance.labels}"
+    return replace(provenance, labels=statement)
 
 
 _BANGLA = Provenance(

@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple, TypedDict
 
+from hf_absa.data.label_origin import UNKNOWN, Origin
 from hf_absa.text.normalization import canonical
 
 logger = logging.getLogger(__name__)
@@ -27,12 +28,17 @@ class Example(TypedDict):
 
 
 class LabelledRow(NamedTuple):
-    """One (text, aspect, polarity), with None for a field that the data lacks."""
+    """One (text, aspect, polarity), with None for a field that the data lacks.
+
+    `where` names its place for a message, and `row` is its number in the table.
+    """
 
     text: str
     aspect: str | None
     polarity: str | None
     where: str = ""
+    row: int = 0
+    origin: Origin = UNKNOWN
 
 
 def features() -> Any:
@@ -50,7 +56,7 @@ def merge_rows(rows: Sequence[LabelledRow], source: str) -> list[Example]:
     """
     spelling: dict[str, str] = {}
     votes: dict[str, dict[str | None, Counter[str | None]]] = defaultdict(lambda: defaultdict(Counter))
-    for text, aspect, polarity, _ in rows:
+    for text, aspect, polarity, *_ in rows:
         key = canonical(text)
         spelling.setdefault(key, unicodedata.normalize("NFC", text).strip())
         if aspect != NO_ASPECT:

@@ -6,7 +6,8 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
-from functools import partial
+from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
@@ -18,8 +19,10 @@ import pyarrow.parquet as pq
 from hf_absa.errors import AbsaError
 from hf_absa.tables.table import (
     Layout,
+    MissingColumnError,
     Rereadable,
     Row,
+    Sheet,
     Table,
     find_header,
     fold,
@@ -35,20 +38,20 @@ STANDARD_STREAM = "-"
 _BATCH_ROWS = 4096
 
 
-def read_table(path: Path, layout: Layout | None = None, suffix: str | None = None) -> Table:
+def read_table(path: Path, layout: Layout | None = None, suffix: str | None = None, source: str = "") -> Table:
     """`suffix` gives the kind of a file whose name does not."""
     if str(path) == STANDARD_STREAM:
-        return read_unnamed(_spool_standard_input(), "standard input", layout or {})
+        return read_unnamed(_spooled(sys.stdin.buffer), "standard input", layout or {})
     if not path.is_file():
         raise AbsaError(f"{path}: no such file")
     if (reader := READERS.get(suffix or path.suffix.lower())) is None:
         raise AbsaError(f"{path}: cannot read this kind of file. Save it as one of {', '.join(READERS)}.")
-    return reader(path, str(path), layout or {})
+    return reader(path, source or str(path), layout or {})
 
 
 def table_from_python(source: str, data: Any, layout: Layout) -> Table:
     """Take a `Dataset`, a DataFrame, or any sequence of texts or of dicts."""
-    if hasattr(data, "features"):
+    if hasattr(type(data), "features"):
         return _from_dataset(source, data, layout)
     if hasattr(data, "notna"):
         data = data.astype(object).where(data.notna(), None)
@@ -74,11 +77,12 @@ def _from_dataset(source: str, dataset: Any, layout: Layout) -> Table:
     return Table(source, list(dataset.features), Rereadable(rows), layout)
 
 
-def _spool_standard_input() -> Path:
+@cache
+def _spooled(stream: Any) -> Path:
     """A table is read more than once, and a pipe cannot be."""
     with tempfile.NamedTemporaryFile(delete=False) as file:
         atexit.register(Path(file.name).unlink, missing_ok=True)
-        shutil.copyfileobj(sys.stdin.buffer, file)
+        shutil.copyfileobj(stream, file)
     return Path(file.name)
 
 
@@ -93,8 +97,10 @@ def _read_xlsx(path: Path, source: str, layout: Layout) -> Table:
                     sheet.reset_dimensions()  # some exporters declare a sheet smaller than it is
                     grids[sheet.title] = [list(row) for row in sheet.iter_rows(values_only=True)]
             if not grids:
-                raise AbsaError(f"{source}: no sheet named {layout.get('sheet')!r} among {listed(workbook.sheetnames)}")
-    except (BadZipFile, KeyError, ElementTree.ParseError) as error:
+                raise MissingColumnError(
+                    f"{source}: no sheet named {layout.get('sheet')!r} among {listed(workbook.sheetnames)}"
+                )
+    except (BadZipFile, KeyError, SyntaxError) as error:
         raise AbsaError(f"{source}: not an xlsx workbook, or a damaged one") from error
     headers = {title: find_header(grid, layout) for title, grid in grids.items()}
     titles = [title for title, (rank, _) in headers.items() if rank]
@@ -105,7 +111,8 @@ def _read_xlsx(path: Path, source: str, layout: Layout) -> Table:
     if len(titles) > 1:
         raise AbsaError(f"{source}: the sheets {listed(titles)} all hold texts. Choose one with --sheet.")
     grid, header = list(enumerate(grids[titles[0]], 1)), headers[titles[0]][1]
-    return table_from_grid(source, grid, grid[header], max(width(cells) for _, cells in grid[header:]), layout)
+    table = table_from_grid(source, grid, grid[header], max(width(cells) for _, cells in grid[header:]), layout)
+    return replace(table, sheet=Sheet(path, titles[0]))
 
 
 def _read_parquet(path: Path, source: str, layout: Layout) -> Table:

@@ -4,10 +4,12 @@ import math
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from textwrap import shorten
-from typing import Any, TypedDict
+from typing import Any, NamedTuple, TypedDict
 
 from hf_absa.errors import AbsaError
+from hf_absa.tables.damage import checked_for_damage
 from hf_absa.text.normalization import canonical
 
 # A row's number as the user sees it, and its cells.
@@ -48,6 +50,19 @@ class Rereadable:
         return self.read()
 
 
+class Sheet(NamedTuple):
+    path: Path
+    name: str
+
+
+class Part(NamedTuple):
+    """One of the tables that were joined. Its row numbers go up by `offset` in the whole."""
+
+    table: "Table"
+    offset: int
+    positions: list[int]
+
+
 @dataclass(frozen=True)
 class Table:
     """`types` holds the Arrow type of each column, where the source has types."""
@@ -57,6 +72,26 @@ class Table:
     rows: Iterable[Row]
     layout: Layout
     types: Sequence[Any] | None = None
+    header_row: int | None = None
+    sheet: Sheet | None = None
+    hidden: frozenset[int] = frozenset()
+    parts: tuple[Part, ...] = ()
+
+    @property
+    def text_position(self) -> int | None:
+        return self.find("text") if self.columns else None
+
+    def where(self, number: int) -> str:
+        """Name a row as its file numbers it."""
+        part = self._part_with(number)
+        return part.table.where(number - part.offset) if part else f"{self.source}, row {number}"
+
+    def checked_texts(self) -> Iterator[tuple[int, str]]:
+        """Yield each row's number and text, and refuse texts that are too long or damaged."""
+        yield from checked_for_damage(self.texts(), self.source)
+
+    def _part_with(self, number: int) -> Part | None:
+        return next((part for part in reversed(self.parts) if part.offset < number), None)
 
     def find(self, role: str) -> int | None:
         """Return the position of the text, aspect or polarity column, if there is one."""
@@ -123,7 +158,7 @@ def table_from_grid(source: str, grid: Iterable[Row], header: Row, columns: int,
             elif number > header[0] and columns == 1 and cells:
                 blanks.append((number, fitted(cells)))
 
-    return Table(source, list(map(cell_text, fitted(header[1]))), Rereadable(rows), layout)
+    return Table(source, list(map(cell_text, fitted(header[1]))), Rereadable(rows), layout, header_row=header[0])
 
 
 def find_header(grid: Sequence[Sequence[Any]], layout: Layout) -> tuple[int, int]:
@@ -171,9 +206,13 @@ def listed(names: Iterable[Any]) -> str:
     return ", ".join(repr(shorten(cell_text(name), 40)) for name in names if cell_text(name).strip())
 
 
+class MissingColumnError(AbsaError):
+    """The table lacks a column or sheet that is needed."""
+
+
 def no_column(source: str, header: Sequence[Any], layout: Layout, role: str = "text") -> AbsaError:
     if not width(header):
         return AbsaError(f"{source}: there are no rows")
     chosen = layout.get(f"{role}_column")
     wanted = f"no column named {chosen!r}" if chosen else f"no {role} column"
-    return AbsaError(f"{source}: {wanted} among {listed(header)}. Name it {role!r}, or choose with --{role}-column.")
+    return MissingColumnError(f"{source}: {wanted} among {listed(header)}. Choose with --{role}-column.")

@@ -2,14 +2,14 @@
 
 from typing import Any
 
-from hf_absa_cli.options import DATA_HELP, Commands, add_command
+from hf_absa_cli.options import Commands, add_command, add_data
 
 _SHOWN_DISAGREEMENTS = 5
 
 
 def add(commands: Commands) -> None:
     inspect = add_command(commands, "inspect", "inspect_dataset", "count the labels; find duplicates and misspellings")
-    inspect.add_argument("data", metavar="DATA", help=DATA_HELP)
+    add_data(inspect)
     inspect.add_argument("--json", action="store_true", help="print everything, as JSON")
     inspect.set_defaults(show=_inspection)
 
