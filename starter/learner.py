@@ -38,6 +38,7 @@ class Learner(nn.Module):
         super().__init__()
         self.tokenizer, self.depths, size = tokenizer, depths, encoder.config.hidden_size
         encoder.pooler = None
+        encoder.set_attn_implementation("eager")  # on short rows its gradient is the faster
         for module in encoder.modules():
             if isinstance(module, nn.Dropout):
                 module.p = 0.0  # slow on a CPU
@@ -125,7 +126,7 @@ class Learner(nn.Module):
         for index in sorted(range(len(texts)), key=lambda index: -lengths[index]):
             row = used.index(min(used))
             places[index], used[row] = (row, used[row]), used[row] + lengths[index]
-        width = max(used)
+        width = -(-max(used) // 8) * 8  # each new shape makes the matrix library compile a kernel
         starts = (places[index][0] * width + places[index][1] for index in range(len(texts)))
         cells = torch.cat([torch.arange(start, start + length) for start, length in zip(starts, lengths, strict=True)])
 
@@ -139,7 +140,7 @@ class Learner(nn.Module):
             inputs_embeds=self.encoder.get_input_embeddings()(input_ids) + changes,
             position_ids=packed([place for length in lengths for place in range(length)]),
             token_type_ids=torch.zeros_like(input_ids),
-            attention_mask=(owners[:, :, None] == owners[:, None])[:, None],
+            attention_mask=torch.where(owners[:, :, None] == owners[:, None], 0, -1e4).to(changes.dtype)[:, None],
             output_hidden_states=True,
         ).hidden_states
         return [states[depth].flatten(0, 1).index_select(0, cells).float().split(lengths) for depth in self.depths]
@@ -151,8 +152,9 @@ def _padded(rows: Sequence[Sequence[int]]) -> Tensor:
 
 def _opinion_loss(head: NameHead, names: Tensor, vectors: Sequence[Tensor], tagged: Sequence[Tagged]) -> Tensor:
     """Judge each text's answer as a saved model would give it, and each token by the stretch that it lies in."""
-    tokens = nn.utils.rnn.pad_sequence(list(vectors), batch_first=True)
     mask = _padded([text.ids for text in tagged]) != _NO_LABEL
+    flat = torch.cat(list(vectors))
+    tokens = flat.new_zeros(*mask.shape, flat.shape[1]).index_put((mask,), flat)  # `pad_sequence` has a slow gradient
     inside = _padded([text.aspects for text in tagged])[..., None] == torch.arange(len(names))
     polarities = _padded([text.polarities for text in tagged])
     present = inside.any(1)

@@ -64,6 +64,6 @@ def _has_unwritten_vowel(parts: list[tuple[str, str, str]], place: int, in_clust
     if place == 0 or in_cluster:
         return True
     if place == len(parts) - 1:
-        return parts[place][0] in _SPOKEN_ENDINGS and random.random() < 0.5
+        return parts[place][0] in _SPOKEN_ENDINGS and random.random() < 0.7
     # It is silent before a syllable with a vowel of its own: আমরা is `amra`.
     return parts[place + 1][1] not in _VOWEL_SIGNS or random.random() < 0.15
