@@ -9,7 +9,7 @@ os.environ.update(HF_HUB_OFFLINE="1", HF_HOME=_HOME.name, HF_DATASETS_DISABLE_PR
 import pytest  # noqa: E402
 import torch  # noqa: E402
 from hypothesis import settings  # noqa: E402
-from toys import save_encoder, toy_rows, write_csv  # noqa: E402
+from toys import save_encoder, save_tiny_starter, toy_rows, write_csv  # noqa: E402
 
 import hf_absa  # noqa: E402
 from hf_absa_cli.main import main  # noqa: E402
@@ -21,6 +21,15 @@ settings.load_profile("seeded")
 @pytest.fixture(scope="session")
 def encoder(tmp_path_factory):
     return save_encoder(tmp_path_factory.mktemp("encoder"))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def tiny_starter(tmp_path_factory, encoder):
+    """It stands in for the real one, so a run that names no encoder needs no download."""
+    with pytest.MonkeyPatch.context() as patch:
+        file = save_tiny_starter(tmp_path_factory.mktemp("starter") / "starter.safetensors", encoder)
+        patch.setattr("hf_absa.starter.adapter.STARTER_FILE", file)
+        yield file
 
 
 @pytest.fixture(scope="session")

@@ -8,6 +8,9 @@ import torch
 import transformers
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors
 
+from hf_absa.starter.adapter import save_starter
+from hf_absa.starter.name_head import NameHead
+
 NOUNS = {"food": ["rice", "খাবার", "abinci"], "price": ["bill", "দাম", "farashi"], "service": ["staff", "ওয়েটার"]}
 VERDICTS = {"positive": ["great", "ভালো", "kyau"], "negative": ["awful", "খারাপ", "muni"]}
 FILLERS = ["today", "really", "again", "here", "আজ", "sosai", "honestly", "overall"]
@@ -63,3 +66,20 @@ def save_encoder(folder, family="bert"):
     transformers.AutoModel.from_config(config).save_pretrained(folder)
     tokenizer.save_pretrained(folder)
     return folder
+
+
+def save_tiny_starter(file, encoder):
+    """A starter that changes the encoder a little, and whose head finds the word that an aspect is named by."""
+    torch.manual_seed(0)
+    head = NameHead(32)
+    head.log_gains.data.fill_(1)
+    head.biases.data.fill_(-4)
+    tensors = {
+        "encoder.layer.0.output.dense.up": torch.randn(32, 2) / 100,
+        "encoder.layer.0.output.dense.down": torch.randn(2, 64) / 100,
+        "tokens.ids": torch.tensor([5, 6]),
+        "tokens.codes": torch.randn(2, 2),
+        "tokens.basis": torch.randn(2, 32),
+    }
+    save_starter(file, str(encoder), tensors | head.state_dict(prefix="heads.2."))
+    return file

@@ -6,8 +6,8 @@ import torch
 from toys import toy_rows, write_csv
 
 import hf_absa
+from hf_absa.evaluation.tuning import choose_threshold
 from hf_absa.models.configuration_absa import AbsaConfig
-from hf_absa.training.fitting import choose_threshold
 
 
 def contents(folder):

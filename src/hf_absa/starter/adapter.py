@@ -71,7 +71,7 @@ def load_starter(layers: int | None = None) -> Starter:
     tensors = load_file(STARTER_FILE)
     for name, module in encoder.named_modules():
         if f"{name}.up" in tensors:
-            module.weight.addmm_(tensors[f"{name}.up"].float(), tensors[f"{name}.down"].float())
+            module.get_parameter("weight").addmm_(tensors[f"{name}.up"].float(), tensors[f"{name}.down"].float())
     changes = tensors["tokens.codes"].float() @ tensors["tokens.basis"].float()
     encoder.get_input_embeddings().weight.index_add_(0, tensors["tokens.ids"].long(), changes)
 

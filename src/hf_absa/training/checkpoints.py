@@ -15,7 +15,7 @@ from typing import Any
 import torch
 
 from hf_absa.atomic import STAGING_PREFIX, staged_file
-from hf_absa.errors import AbsaError, first_line
+from hf_absa.errors import AbsaError, first_line, option
 from hf_absa.processes import from_main_process, is_main_process
 
 _FOLDER = f"{STAGING_PREFIX}checkpoint"
@@ -41,7 +41,7 @@ class Checkpoints:
         if changed := [name for name in saved | self.run if saved.get(name) != self.run.get(name)]:
             raise AbsaError(
                 f"{self.folder.parent} holds an unfinished run with another {', '.join(changed[:5])}. "
-                "Repeat that run's command with --resume, or start afresh with --overwrite."
+                f"Repeat that run's command with {option('resume', True)}, or start afresh with {option('overwrite', True)}."
             )
 
     def clear(self) -> None:
@@ -57,7 +57,9 @@ class Checkpoints:
             try:
                 return torch.load(file, "cpu", weights_only=True)
             except (RuntimeError, EOFError, UnpicklingError) as error:
-                raise AbsaError(f"The checkpoint {file} is damaged. Start afresh with --overwrite.") from error
+                raise AbsaError(
+                    f"The checkpoint {file} is damaged. Start afresh with {option('overwrite', True)}."
+                ) from error
 
         return from_main_process(read)
 
@@ -82,7 +84,7 @@ class Checkpoints:
             cause = error.__context__ if isinstance(error.__context__, OSError) else error
             raise AbsaError(
                 f"Could not write a checkpoint in {self.folder.parent}: {first_line(cause)}. "
-                "The last one is kept: make room, then run the same command with --resume."
+                f"The last one is kept: make room, then run the same command with {option('resume', True)}."
             ) from error
         self._last_saved = time.monotonic()
         self._cost = self._last_saved - started

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor
+from transformers import PreTrainedTokenizerFast
 
 from hf_absa.models.modeling_absa import AbsaPreTrainedModel, SegmentScorer
 from hf_absa.models.scores import compute_loss
@@ -32,42 +33,42 @@ class Classifier:
     name: str
     job: Job[Any]
     model: AbsaPreTrainedModel
-    tokenizer: Any
+    tokenizer: PreTrainedTokenizerFast
     scorer: SegmentScorer
     groups: list[dict[str, Any]]
     penalty: Callable[[], Tensor] | None = None
 
-    def fit(self, known: Encoded, held_out: Encoded) -> None:
+    def fit(self, train: Encoded, validation: Encoded) -> None:
         def validate() -> Record:
             with self.job.accelerator.autocast():
-                return held_out.validation_record(held_out.scores(self.model, self.scorer))
+                return validation.validation_record(validation.scores(self.model, self.scorer))
 
-        self.job.fit(self._stage(self.name, self._taught(known), validate, 1))
+        self.job.fit(self._stage(self.name, self._with_soft_targets(train), validate, 1))
 
     def refit(self, final: Encoded) -> None:
-        """Go on gently with the texts after the training ones, and as many of those, lest they be forgotten."""
+        """Learn the validation texts at a low rate, mixed with as many training texts so that those are kept."""
         old, total = len(self.job.train), len(final.examples)
         if old < total:
             repeated = np.random.default_rng(self.job.settings.seed).permutation(old)[: total - old]
-            texts = self._taught(final).select([*repeated.tolist(), *range(old, total)])
+            texts = self._with_soft_targets(final).select([*repeated.tolist(), *range(old, total)])
             self.job.fit(self._stage("last pass", texts, None, _REFIT_RATE_SHARE), **_REFIT)
 
     def repeat(self, final: Encoded, start: dict[str, Tensor]) -> None:
         """Train again from the `start` weights on all these texts, for as long as was found best."""
         kept = next(record["epoch"] for record in self.job.details["history"][self.name] if record["kept"])
         self.model.load_state_dict(start)
-        self.job.fit(self._stage("last pass", self._taught(final), None, 1), epochs=kept, min_steps=0)
+        self.job.fit(self._stage("last pass", self._with_soft_targets(final), None, 1), epochs=kept, min_steps=0)
 
-    def _taught(self, texts: Encoded) -> Encoded:
-        if self.job.lessons is None:
+    def _with_soft_targets(self, texts: Encoded) -> Encoded:
+        if self.job.soft_targets is None:
             return texts
         targets = texts.targets.clone()
-        targets[: len(self.job.train)].lerp_(*self.job.lessons)
+        targets[: len(self.job.originals)].lerp_(*self.job.soft_targets)
         return replace(texts, targets=targets)
 
     def _stage(self, name: str, texts: Encoded, validate: Callable[[], Record] | None, rate_share: float) -> Stage:
         model, settings = self.model, self.job.settings
-        if settings.single_aspect and model.config.single_label and self.job.lessons is None:
+        if settings.single_aspect and model.config.single_label and self.job.soft_targets is None:
             texts = texts.one_for_each_label()
         tokens = texts.tokens
         if settings.plain_share:

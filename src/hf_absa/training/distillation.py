@@ -2,7 +2,6 @@
 
 import logging
 from dataclasses import replace
-from typing import Any
 
 import torch
 
@@ -10,9 +9,9 @@ from hf_absa.data.schema import Example, Opinion
 from hf_absa.errors import AbsaError
 from hf_absa.inference.analyzer import Analyzer
 from hf_absa.inference.decoding import decode, label_probabilities
+from hf_absa.models.configuration_absa import AbsaConfig
 from hf_absa.models.scores import UNREADABLE_LOGIT
-from hf_absa.training.examples import label_settings
-from hf_absa.training.job import Job, Lessons
+from hf_absa.training.job import AnySettings, Job, SoftTargets
 
 logger = logging.getLogger(__name__)
 
@@ -20,13 +19,18 @@ logger = logging.getLogger(__name__)
 _TEACHER_SHARE = 0.5
 
 
-def taught(job: Job[Any], teacher: Analyzer) -> Job[Any]:
-    """Return the job with its unlabelled texts labelled by the teacher, and the teacher's probabilities for all."""
-    labels = label_settings(job.train, job.settings)
-    for name in ("task", "aspects", "polarities", "single_aspect"):
-        theirs, ours = getattr(teacher.config, name), labels[name]
+def with_teachers_labels(job: Job[AnySettings], teacher: AbsaConfig) -> Job[AnySettings]:
+    """Return the job with all the teacher's labels, among which its own must be."""
+    job = replace(job, aspects={**dict.fromkeys(teacher.aspects, ""), **job.aspects}, polarities=teacher.polarities)
+    for name, ours in job.labels.items():
+        theirs = getattr(teacher, name)
         if (list(theirs) if isinstance(theirs, tuple) else theirs) != ours:
             raise AbsaError(f"The teacher's {name} must be the student's: it has {theirs}, the student {ours}")
+    return job
+
+
+def with_soft_targets(job: Job[AnySettings], teacher: Analyzer) -> Job[AnySettings]:
+    """Return the job with its unlabelled texts labelled by the teacher, and the teacher's probabilities for all."""
     logger.info("Asking the teacher about %d texts", len(job.texts))
     teacher.config.polarity_shifts = ()  # the student adds its own
     logits, labelled = teacher.shared().logits(job.texts), len(job.train)
@@ -40,5 +44,5 @@ def taught(job: Job[Any], teacher: Analyzer) -> Job[Any]:
         if read
     ]
     kept = is_read | is_labelled
-    lessons = Lessons(label_probabilities(logits[kept], teacher.config), shares[kept, None])
-    return replace(job, train=[*job.train, *added], unlabelled=(), lessons=lessons)
+    soft_targets = SoftTargets(label_probabilities(logits[kept], teacher.config), shares[kept, None])
+    return replace(job, train=[*job.train, *added], unlabelled=(), soft_targets=soft_targets)

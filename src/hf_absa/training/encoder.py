@@ -1,10 +1,9 @@
 """Readying a pretrained encoder for training."""
 
 import logging
-from typing import Any
 
 from torch import nn
-from transformers import PreTrainedModel
+from transformers import PreTrainedModel, PreTrainedTokenizerFast
 
 from hf_absa.errors import AbsaError
 from hf_absa.text.encoding import Tokens
@@ -21,7 +20,7 @@ def window(encoder: PreTrainedModel) -> int:
     return int(encoder.config.max_position_embeddings - offset)
 
 
-def check_reads(tokens: Tokens, tokenizer: Any, name: str) -> None:
+def check_reads(tokens: Tokens, tokenizer: PreTrainedTokenizerFast, name: str) -> None:
     share = (tokens.ids == tokenizer.unk_token_id).sum() / max(1, (tokens.lengths - 2).sum())
     message = f"{name} does not know {share:.0%} of the tokens in these texts. Choose a model for their language."
     if share > _UNREADABLE:

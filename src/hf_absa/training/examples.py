@@ -1,7 +1,6 @@
-"""Labelled examples as a model takes them: its label space, token ids and targets."""
+"""Labelled examples as a model takes them: token ids and targets."""
 
 import math
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
@@ -9,55 +8,17 @@ from typing import Any
 
 import torch
 from torch import Tensor
+from transformers import PreTrainedTokenizerFast
 
-from hf_absa.data.schema import TASK_FIELDS, Example, label_names
-from hf_absa.errors import AbsaError
+from hf_absa.data.schema import Example
 from hf_absa.evaluation.scoring import score_logits
 from hf_absa.models.configuration_absa import AbsaConfig
 from hf_absa.models.modeling_absa import AbsaPreTrainedModel, SegmentScorer
 from hf_absa.models.scores import Scores, compute_loss, concatenate, to_logits
 from hf_absa.text.encoding import Tokens, encode
-from hf_absa.training.settings import Settings
+from hf_absa.training.label_space import label_settings  # noqa: F401
 
 _CHUNK = 256
-
-
-def label_settings(train: Sequence[Example], settings: Settings) -> dict[str, Any]:
-    """Return the config values that follow from the training labels."""
-    names = {field: label_names(train, field) for field in TASK_FIELDS["joint"]}
-    task = settings.task or ("joint" if all(names.values()) else "polarity" if names["polarity"] else "aspect")
-    names = {field: names[field] if field in TASK_FIELDS[task] else [] for field in names}
-    single_aspect = settings.single_aspect and task == "aspect"
-    always_aspect = all(example["aspects"] for example in train)
-    # One aspect is something to learn only if there are texts without it.
-    choices = len(names["aspect"]) + (not always_aspect and not single_aspect)
-    if max(choices, len(names["polarity"])) < 2:
-        found = ", ".join(names["aspect"] + names["polarity"]) or "none"
-        raise AbsaError(f"The training texts all have the same label ({found}). Label some that differ.")
-    return {
-        "task": task,
-        "aspects": names["aspect"],
-        "polarities": names["polarity"],
-        "single_aspect": single_aspect,
-        "always_aspect": always_aspect,
-    }
-
-
-def polarity_shifts(train: Sequence[Example], settings: Settings) -> list[float]:
-    """Undo a part of each polarity's log prior. Trained on lopsided labels, a model all but never gives the rarest."""
-    counts = Counter(opinion["polarity"] for example in train for opinion in example["aspects"])
-    names = label_settings(train, settings)["polarities"] if settings.favour_rare else []
-    return [round(settings.favour_rare * math.log(max(counts.values()) / counts[name]), 3) for name in names]
-
-
-def with_known_labels(examples: Sequence[Example], config: AbsaConfig) -> list[Example]:
-    """Return the examples that a model with this config can learn from."""
-    known = {"aspect": config.aspects, "polarity": config.polarities}
-
-    def is_known(opinion: Any) -> bool:
-        return all(opinion[field] in names for field, names in known.items() if names)
-
-    return [example for example in examples if all(map(is_known, example["aspects"]))]
 
 
 def steering_f1(scores: dict[str, Any], config: AbsaConfig) -> float:
@@ -81,7 +42,7 @@ class Encoded:
     config: AbsaConfig
 
     @classmethod
-    def of(cls, examples: Sequence[Example], tokenizer: Any, config: AbsaConfig) -> "Encoded":
+    def of(cls, examples: Sequence[Example], tokenizer: PreTrainedTokenizerFast, config: AbsaConfig) -> "Encoded":
         targets = torch.zeros(len(examples), len(config.label_space))
         label_ids = {label: index for index, label in enumerate(config.label_space)}
         for row, example in enumerate(examples):

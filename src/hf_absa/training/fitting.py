@@ -1,67 +1,99 @@
 """From a job to a finished model, in memory."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from dataclasses import replace
+from random import Random
 
-import numpy as np
 from accelerate.utils import set_seed
-from torch import Tensor
 
-from hf_absa.data.schema import Example
-from hf_absa.errors import AbsaError
+from hf_absa.data.schema import Example, label_names
+from hf_absa.errors import AbsaError, option
 from hf_absa.evaluation.scoring import score_logits
+from hf_absa.evaluation.tuning import choose_threshold
 from hf_absa.inference.analyzer import Analyzer
-from hf_absa.models.configuration_absa import AbsaConfig
-from hf_absa.training.distillation import taught
-from hf_absa.training.examples import label_settings
-from hf_absa.training.job import Job, Tuned
-from hf_absa.training.recipes.cnn_attention import train_cnn_attention
-from hf_absa.training.recipes.stacked_cae import train_stacked_cae
-from hf_absa.training.recipes.trf_bert import train_trf_bert
-from hf_absa.training.settings import CNNAttentionSettings, StackedCAESettings, TRFBertSettings
+from hf_absa.text.contacts import mask_contacts
+from hf_absa.text.romanisation import has_bangla, romanise
+from hf_absa.training.distillation import with_soft_targets, with_teachers_labels
+from hf_absa.training.job import AnySettings, Job
+from hf_absa.training.label_space import starter_polarities
+from hf_absa.training.registry import kind_of
 
-_RECIPES: dict[type, Callable[[Any], Tuned]] = {
-    TRFBertSettings: train_trf_bert,
-    StackedCAESettings: train_stacked_cae,
-    CNNAttentionSettings: train_cnn_attention,
-}
-_FEWEST_TEXTS = 10
-_THRESHOLDS = np.linspace(0.2, 0.7, 21).round(3)
+FEWEST_TEXTS = 10
 
 
 def fit_model(
-    job: Job[Any], teacher: Analyzer | None = None, when_tuned: Callable[[Analyzer], None] | None = None
+    job: Job[AnySettings], teacher: Analyzer | None = None, when_tuned: Callable[[Analyzer], None] | None = None
 ) -> Analyzer:
-    """`when_tuned` gets the model while the validation texts are still new to it."""
-    if len(job.train) < _FEWEST_TEXTS or not job.validation:
-        raise AbsaError(
-            f"Too few labelled texts ({len(job.train)} train, {len(job.validation)} validation). Training needs "
-            f"{_FEWEST_TEXTS} to learn from and one to validate on; a useful model needs a few hundred."
-        )
-    label_settings(job.train, job.settings)  # refuses labels that cannot be learned, before any download
+    """Train the job's model. With no labelled texts, it is the starter turned to the job's `aspects`.
+
+    `when_tuned` gets the model while the validation texts are still new to it.
+    """
+    job = _with_starter(job)
     if teacher is not None:
-        job = taught(job, teacher)
+        job = with_teachers_labels(job, teacher.config)
+    _check_learnable(job, teacher is not None)
+    job = _without_contacts(job)
+    job = _with_romanised_copies(job if teacher is None else with_soft_targets(job, teacher))
     set_seed(job.settings.seed)
-    analyzer, refit = _RECIPES[type(job.settings)](job)
+    analyzer, refit = kind_of(job.settings).recipe(job)
     analyzer.model.eval()
     analyzer = analyzer.shared()
-    logits = analyzer.logits([example["text"] for example in job.validation])
-    if not analyzer.config.single_label:
-        analyzer.config.threshold = choose_threshold(logits, job.validation, analyzer.config)
-    job.details["scores"] = {"validation": score_logits(logits, job.validation, analyzer.config)}
-    if when_tuned is not None:
-        when_tuned(analyzer)
-    if job.settings.refit:
-        refit()
+    job.details["scores"] = {}
+    if job.validation:
+        logits = analyzer.logits([example["text"] for example in job.validation])
+        if not analyzer.config.single_label:
+            analyzer.config.threshold = choose_threshold(logits, job.validation, analyzer.config)
+        job.details["scores"]["validation"] = score_logits(logits, job.validation, analyzer.config)
+        if when_tuned is not None:
+            when_tuned(analyzer)
+        if job.settings.refit:
+            refit()
     analyzer.model.requires_grad_().eval()
     return analyzer
 
 
-def choose_threshold(logits: Tensor, examples: Sequence[Example], config: AbsaConfig) -> float:
-    """Return the threshold with the best aspect F1, smoothed because on few texts the curve is jagged."""
-    f1 = np.array([score_logits(logits, examples, config, value)["aspect_f1_micro"] for value in _THRESHOLDS])
-    nearness = np.exp(-0.5 * np.square((_THRESHOLDS[:, None] - _THRESHOLDS) / 0.075))
-    smoothed = nearness @ f1 / nearness.sum(1)
-    # The fewer the texts, the more it takes to leave the default.
-    doubt = np.square(_THRESHOLDS - config.threshold) * 150 / len(examples)
-    return float(_THRESHOLDS[(smoothed - doubt).argmax()])
+def _with_starter(job: Job[AnySettings]) -> Job[AnySettings]:
+    polarities = starter_polarities(job.train)
+    if polarities is None or not kind_of(job.settings).starter_fits(job.settings):
+        return job
+    job.details["starter"] = True
+    return replace(job, from_starter=True, polarities=polarities)
+
+
+def _check_learnable(job: Job[AnySettings], has_teacher: bool) -> None:
+    """Refuse what cannot be learned, before any download."""
+    if job.aspects and job.train and not label_names(job.train, "aspect"):
+        raise AbsaError(f"The labels have polarities but no aspects, so {option('aspects')} cannot be used with them")
+    lacking = sorted(set(job.aspects) - set(label_names(job.train, "aspect")))
+    if lacking and not (job.from_starter or has_teacher):
+        raise AbsaError(
+            f"No training text is labelled {', '.join(lacking)}. Only the starter finds an aspect by its name, and it "
+            "needs the default model and encoder, and no polarities but positive, negative and neutral."
+        )
+    from_names = job.from_starter and job.aspects and not job.train and not job.validation
+    if not from_names and (len(job.train) < FEWEST_TEXTS or not job.validation):
+        raise AbsaError(
+            f"Too few labelled texts ({len(job.train)} train, {len(job.validation)} validation). Training needs "
+            f"{FEWEST_TEXTS} to learn from and one to validate on, or no labels and {option('aspects')}."
+        )
+    job.labels  # noqa: B018 (it refuses labels that are all the same)
+
+
+def _without_contacts(job: Job[AnySettings]) -> Job[AnySettings]:
+    """A vocabulary or an n-gram table would carry phone numbers and addresses into a model that gets shared."""
+
+    def masked(examples: Sequence[Example]) -> list[Example]:
+        return [Example(text=mask_contacts(example["text"]), aspects=example["aspects"]) for example in examples]
+
+    unlabelled = list(map(mask_contacts, job.unlabelled))
+    return replace(job, train=masked(job.train), validation=masked(job.validation), unlabelled=unlabelled)
+
+
+def _with_romanised_copies(job: Job[AnySettings]) -> Job[AnySettings]:
+    random = Random(job.settings.seed)
+    copies = [
+        Example(text=romanise(example["text"], random), aspects=example["aspects"])
+        for example in job.train
+        if has_bangla(example["text"]) and random.random() < job.settings.romanised_share
+    ]
+    return replace(job, train=[*job.train, *copies], copies=len(copies))

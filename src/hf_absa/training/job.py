@@ -1,22 +1,25 @@
 """What a model's recipe works with, and the steps that the recipes share."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, NotRequired, TypedDict, TypeVar
 
 import numpy as np
 from accelerate import Accelerator
 from torch import Tensor
+from transformers import PreTrainedTokenizerFast
 
 from hf_absa.data.schema import Example
+from hf_absa.evaluation.tuning import polarity_shifts
 from hf_absa.inference.analyzer import Analyzer
 from hf_absa.models.configuration_absa import AbsaConfig
 from hf_absa.text.encoding import encode
 from hf_absa.text.tokenizer import token_settings
 from hf_absa.text.vocabulary import latin_letters, main_scripts
 from hf_absa.training.checkpoints import Checkpoints
-from hf_absa.training.examples import Encoded, label_settings, polarity_shifts, with_known_labels
-from hf_absa.training.loop import Stage, fit
+from hf_absa.training.examples import Encoded
+from hf_absa.training.label_space import Labels, label_settings, with_known_labels
+from hf_absa.training.loop import Record, Stage, fit
 from hf_absa.training.settings import Settings
 
 AnySettings = TypeVar("AnySettings", bound=Settings)
@@ -28,7 +31,7 @@ _SHORTEST_WHOLE_LENGTH = 24
 _MAIN_SCRIPT_SHARE = 0.05
 
 
-class Lessons(NamedTuple):
+class SoftTargets(NamedTuple):
     """A teacher's probabilities for each training text, and their share in its target."""
 
     probabilities: Tensor
@@ -42,9 +45,26 @@ class Tuned(NamedTuple):
     refit: Callable[[], None]
 
 
+class Details(TypedDict):
+    """What training adds to the record of a run: each stage's epochs, the scores, and what was chosen."""
+
+    history: dict[str, list[Record]]
+    scores: NotRequired[dict[str, dict[str, Any]]]
+    forests: NotRequired[list[dict[str, Any]]]
+    starter: NotRequired[bool]
+
+
 @dataclass
 class Job(Generic[AnySettings]):
-    """One model to train. It holds no test text. `details` gathers what the run should record."""
+    """One model to train. It holds no test text.
+
+    Attributes:
+        unlabelled: Texts with no labels.
+        aspects: Aspects that the user named, each with its description. They need no examples.
+        polarities: Polarities that need no examples, because the starter or a teacher knows them.
+        from_starter: Whether the model begins from the starter.
+        copies: How many of the `train` texts, at their end, are romanised copies of the others.
+    """
 
     train: Sequence[Example]
     validation: Sequence[Example]
@@ -52,35 +72,51 @@ class Job(Generic[AnySettings]):
     accelerator: Accelerator
     checkpoints: Checkpoints = field(default_factory=Checkpoints)
     unlabelled: Sequence[str] = ()
-    lessons: Lessons | None = None
-    details: dict[str, Any] = field(default_factory=lambda: {"history": {}})
+    aspects: Mapping[str, str] = field(default_factory=dict)
+    polarities: Sequence[str] = ()
+    from_starter: bool = False
+    copies: int = 0
+    soft_targets: SoftTargets | None = None
+    details: Details = field(default_factory=lambda: Details(history={}))
 
     @property
     def texts(self) -> list[str]:
         """Every text that may be learned from, labelled or not."""
         return [*(example["text"] for example in self.train), *self.unlabelled]
 
-    def shared_config(self, tokenizer: Any, spellings: Sequence[str], window: int | None = None) -> dict[str, Any]:
+    @property
+    def originals(self) -> Sequence[Example]:
+        return self.train[: len(self.train) - self.copies]
+
+    @property
+    def labels(self) -> Labels:
+        return label_settings(self.train, self.settings, self.aspects, self.polarities)
+
+    def shared_config(
+        self, tokenizer: PreTrainedTokenizerFast, spellings: Sequence[str], window: int | None = None
+    ) -> dict[str, Any]:
         """Return the config values that every model has."""
-        tokens = encode(tokenizer, self.texts)
+        tokens, labels = encode(tokenizer, self.texts), self.labels
         max_length = min(self.settings.max_length, window or self.settings.max_length)
-        usual_length = int(np.quantile(tokens.lengths[: len(self.train)], _WHOLE_QUANTILE))
+        lengths = tokens.lengths[: len(self.originals)]
+        usual_length = int(np.quantile(lengths, _WHOLE_QUANTILE)) if len(lengths) else 0
         return {
             "max_length": max_length,
             "whole_length": min(max(usual_length, _SHORTEST_WHOLE_LENGTH), max_length),
             "truncate": self.settings.truncate,
             "scripts": main_scripts(self.texts, _MAIN_SCRIPT_SHARE),
             "latin_letters": latin_letters(self.texts),
-            "polarity_shifts": polarity_shifts(self.train, self.settings),
-            **label_settings(self.train, self.settings),
+            "polarity_shifts": polarity_shifts(self.originals, labels["polarities"], self.settings.favour_rare),
+            **labels,
             **token_settings(tokenizer, spellings, tokens.ids),
         }
 
-    def encode(self, tokenizer: Any, config: AbsaConfig) -> tuple[Encoded, Encoded]:
+    def encode(self, tokenizer: PreTrainedTokenizerFast, config: AbsaConfig) -> tuple[Encoded, Encoded]:
         """Return the training and the validation texts."""
         return Encoded.of(self.train, tokenizer, config), Encoded.of(self.validation, tokenizer, config)
 
     def fit(self, stage: Stage, **changes: Any) -> None:
+        """Run the training loop, with these changes to the settings."""
         settings = replace(self.settings, **changes)
         self.details["history"][stage.name] = fit(stage, settings, self.accelerator, self.checkpoints)
 

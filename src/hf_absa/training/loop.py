@@ -17,7 +17,7 @@ from torch import Tensor, nn
 from tqdm.auto import tqdm
 from transformers import get_constant_schedule, get_linear_schedule_with_warmup
 
-from hf_absa.errors import AbsaError
+from hf_absa.errors import AbsaError, option
 from hf_absa.precision import fastest_precision
 from hf_absa.processes import from_main_process, join_group
 from hf_absa.training.checkpoints import Checkpoints
@@ -80,19 +80,23 @@ class _Progress:
     last_gain: int = 0
 
 
-def create_accelerator(precision: str, log_with: str | None = None, log_folder: str | None = None) -> Accelerator:
+def create_accelerator(
+    precision: str, log_with: str | None = None, log_folder: str | None = None, use_mps: bool = False
+) -> Accelerator:
+    """Train on CUDA if it is there. A Mac's GPU, which Accelerate would pick too, is used only when asked for."""
     join_group()
     if precision == "auto":
         launched_with = os.environ.get("ACCELERATE_MIXED_PRECISION", "no")
         fastest = fastest_precision("cuda" if torch.cuda.is_available() else "cpu")
         precision = fastest if launched_with == "no" else launched_with
     if precision == "fp16" and not torch.cuda.is_available():
-        raise AbsaError("fp16 needs a CUDA GPU. Choose --precision auto, fp32 or bf16.")
+        raise AbsaError(f"fp16 needs a CUDA GPU. Choose {option('precision', 'auto')}, fp32 or bf16.")
     # Accelerate keeps one precision for a whole process; Trainer clears it in the same way.
     AcceleratorState._reset_state()
     try:
         accelerator = Accelerator(
             mixed_precision="no" if precision == "fp32" else precision,
+            cpu=torch.backends.mps.is_available() and not use_mps,
             log_with=log_with,
             project_dir=log_folder,
         )
@@ -152,7 +156,7 @@ def fit(stage: Stage, settings: Settings, accelerator: Accelerator, checkpoints:
                 progress.epoch_loss += float(accelerator.reduce(loss, "mean")) * len(rows) / len(stage.lengths)
                 progress.epoch_seconds += time.perf_counter() - started
                 if not math.isfinite(progress.epoch_loss):
-                    raise AbsaError(f"Training diverged in epoch {epoch}. Try a lower --learning-rate.")
+                    raise AbsaError(f"Training diverged in epoch {epoch}. Try a lower {option('learning_rate')}.")
                 bar.update()
                 if progress.step % steps:
                     checkpoints.save(stage.name, state, "step")

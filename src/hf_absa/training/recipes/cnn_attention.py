@@ -35,8 +35,8 @@ def train_cnn_attention(job: Job[CNNAttentionSettings]) -> Tuned:
         tokenizer, vectors = own_tokenizer(job.texts, settings.cleaning), None
     spellings = spell_tokens(tokenizer)
     shared = job.shared_config(tokenizer, spellings)
-    known, held_out = job.encode(tokenizer, AbsaConfig(**shared))
-    tfidf = fit_tfidf(known, spellings, settings)
+    train, validation = job.encode(tokenizer, AbsaConfig(**shared))
+    tfidf = fit_tfidf(train, spellings, settings)
     config = CNNAttentionConfig(
         features=tfidf.description,
         vocab_size=len(tokenizer),
@@ -67,19 +67,19 @@ def train_cnn_attention(job: Job[CNNAttentionSettings]) -> Tuned:
         classifier.refit(final)
         fit_regressions(final)
 
-    classifier.fit(known, held_out)
-    fit_regressions(known)
+    classifier.fit(train, validation)
+    fit_regressions(train)
     if settings.linear_share:
-        config.linear_share = from_main_process(lambda: _best_share(model, held_out))
+        config.linear_share = from_main_process(lambda: _best_share(model, validation))
     return Tuned(Analyzer(model, tokenizer, "fp32"), refit)
 
 
-def _best_share(model: CNNAttentionModel, held_out: Encoded) -> float:
+def _best_share(model: CNNAttentionModel, validation: Encoded) -> float:
     """The vectors serve some languages far better than others, so let the held-out texts weigh the two parts."""
     linear: Any = model.linear
-    network = held_out.scores(model, model.score_with_network)
-    regressions = held_out.scores(model, lambda input_ids, mask: linear(model.tfidf(input_ids, mask)))
-    targets, start = held_out.targets.to(model.device), model.config.linear_share
+    network = validation.scores(model, model.score_with_network)
+    regressions = validation.scores(model, lambda input_ids, mask: linear(model.tfidf(input_ids, mask)))
+    targets, start = validation.targets.to(model.device), model.config.linear_share
 
     def cost(share: float) -> float:
         prior = ((share - start) / _SHARE_SPREAD) ** 2 / (2 * len(targets))

@@ -6,6 +6,7 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
+from transformers import PreTrainedTokenizerFast
 
 from hf_absa.inference.analyzer import Analyzer
 from hf_absa.models.configuration_absa import AbsaConfig
@@ -33,9 +34,9 @@ def train_stacked_cae(job: Job[StackedCAESettings]) -> Tuned:
     tokenizer = own_tokenizer(job.texts, settings.cleaning)
     spellings = spell_tokens(tokenizer)
     shared = job.shared_config(tokenizer, spellings)
-    known, held_out = job.encode(tokenizer, AbsaConfig(**shared))
+    train, validation = job.encode(tokenizer, AbsaConfig(**shared))
     texts = encode(tokenizer, job.texts)
-    tfidf = fit_tfidf(known, spellings, settings, texts)
+    tfidf = fit_tfidf(train, spellings, settings, texts)
     config = StackedCAEConfig(
         features=tfidf.description,
         input_form=settings.input_form,
@@ -53,10 +54,10 @@ def train_stacked_cae(job: Job[StackedCAESettings]) -> Tuned:
     depth = len(model.layers)
     spans = {"stacked": [(index, index + 1) for index in range(depth)], "end-to-end": [(0, depth)], "none": []}
     for first, end in spans[settings.pretraining]:
-        _pretrain(job, model, first, end, texts, held_out.tokens.select(slice(_VALIDATED_TEXTS)))
+        _pretrain(job, model, first, end, texts, validation.tokens.select(slice(_VALIDATED_TEXTS)))
     classifier = _classifier(job, model, tokenizer)
     pretrained = deepcopy(model.state_dict())
-    classifier.fit(known, held_out)
+    classifier.fit(train, validation)
 
     def refit() -> None:
         # A short pass over the new texts makes this network worse, and a whole run takes seconds.
@@ -70,7 +71,7 @@ def _penalty(layers: Sequence[ContractiveLayer], outputs: Sequence[Tensor]) -> T
 
 
 def _pretrain(
-    job: Job[StackedCAESettings], model: StackedCAEModel, first: int, end: int, texts: Tokens, held_out: Tokens
+    job: Job[StackedCAESettings], model: StackedCAEModel, first: int, end: int, texts: Tokens, validation: Tokens
 ) -> None:
     """Train these layers to reconstruct their input, through a decoder that mirrors them."""
     settings, every_layer = job.settings, list(model.layers)
@@ -98,7 +99,7 @@ def _pretrain(
         return error + settings.contraction * _penalty(layers, outputs)
 
     def validate() -> Record:
-        return {"validation_loss": float(loss(held_out))}
+        return {"validation_loss": float(loss(validation))}
 
     objective = Objective(lambda rows: loss(texts.select(rows)), *layers, decoder)
     name = f"auto-encoder {end}" if end - first == 1 else "auto-encoder"
@@ -106,7 +107,7 @@ def _pretrain(
     job.fit(Stage(name, objective, [1] * len(texts), validate, groups), epochs=settings.pretraining_epochs, min_steps=0)
 
 
-def _classifier(job: Job[StackedCAESettings], model: StackedCAEModel, tokenizer: object) -> Classifier:
+def _classifier(job: Job[StackedCAESettings], model: StackedCAEModel, tokenizer: PreTrainedTokenizerFast) -> Classifier:
     outputs: list[Tensor] = []
     weight = job.settings.fine_tuning_contraction * min(1, _FULLY_CONTRACTED_TEXTS / len(job.train))
 
