@@ -41,7 +41,8 @@ class Checkpoints:
         if changed := [name for name in saved | self.run if saved.get(name) != self.run.get(name)]:
             raise AbsaError(
                 f"{self.folder.parent} holds an unfinished run with another {', '.join(changed[:5])}. "
-                f"Repeat that run's command with {option('resume', True)}, or start afresh with {option('overwrite', True)}."
+                f"Repeat that run's command with {option('resume', True)}, "
+                f"or start afresh with {option('overwrite', True)}."
             )
 
     def clear(self) -> None:
