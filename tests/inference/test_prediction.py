@@ -4,6 +4,7 @@ import tracemalloc
 from datetime import date
 
 import openpyxl
+import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -18,7 +19,8 @@ ROWS = [["007", "খাবার ভালো", "mine", "mine"], ["-5", "", "", 
 @pytest.fixture
 def predict(trained, tmp_path):
     def run(name):
-        hf_absa.predict(trained(), write_csv(tmp_path / "in.csv", ROWS, HEADER), output=tmp_path / name)
+        source = write_csv(tmp_path / "in.csv", ROWS, HEADER)
+        hf_absa.predict(trained(), source, output=tmp_path / name, overwrite=True)
         return tmp_path / name
 
     return run
@@ -90,7 +92,7 @@ def test_it_streams(trained, tmp_path, monkeypatch):
     def peak(rows):
         source = write_csv(tmp_path / "in.csv", [[number, "rice great"] for number in range(rows)], ["id", "text"])
         tracemalloc.start()
-        hf_absa.predict(analyzer, source, output=tmp_path / "out.jsonl")
+        hf_absa.predict(analyzer, source, output=tmp_path / "out.jsonl", overwrite=True)
         _, peak = tracemalloc.get_traced_memory()
         tracemalloc.stop()
         ids = [json.loads(line)["id"] for line in (tmp_path / "out.jsonl").read_text().splitlines()]
@@ -102,7 +104,36 @@ def test_it_streams(trained, tmp_path, monkeypatch):
 
 def test_a_failure_midway_leaves_the_old_output(trained, tmp_path, monkeypatch):
     (tmp_path / "out.csv").write_text("mine")
-    monkeypatch.setattr("hf_absa.inference.analyzer.decode", lambda *_: 1 / 0)
+    monkeypatch.setattr("hf_absa.inference.analyzer.Analyzer.__call__", lambda *_, **__: 1 / 0)
     with pytest.raises(ZeroDivisionError):
-        hf_absa.predict(trained(), ["rice"], output=tmp_path / "out.csv")
+        hf_absa.predict(trained(), ["rice"], output=tmp_path / "out.csv", overwrite=True)
     assert [file.read_text() for file in tmp_path.iterdir()] == ["mine"]
+
+
+def test_an_existing_output_is_replaced_only_on_request(trained, tmp_path, cli):
+    (output := tmp_path / "labelled.csv").write_text("mine")
+    arguments = ["predict", trained(), "--text", "rice great", "--output", output]
+    status, _, error = cli(*arguments)
+    assert (status, output.read_text()) == (1, "mine")
+    assert "--overwrite" in error
+    assert cli(*arguments, "--overwrite")[0] == 0
+    assert "rice great" in output.read_text("utf-8")
+
+
+def test_a_frame_comes_back_with_its_index_and_types(trained):
+    columns = {"features": pd.array([1, None, 3], "Int8"), "text": ["rice great", None, "bill awful today."]}
+    frame = pd.DataFrame(columns, index=pd.Index(["b", "a", "b"], name="id"))
+    result = hf_absa.predict(trained(), frame, as_frame=True)
+    pd.testing.assert_frame_equal(result[["features", "text"]], frame)
+    assert result["predicted_price"].tolist() == [None, None, "negative"]
+    assert result["aspects"].tolist() == [record["aspects"] for record in hf_absa.predict(trained(), frame)]
+    assert hf_absa.predict(trained(), frame["text"], as_frame=True).index.equals(frame.index)
+    assert hf_absa.predict(trained(), ["rice great"], as_frame=True).loc[0, "predicted_food"] == "positive"
+
+
+def test_several_files_are_one_and_none_can_be_the_output(trained, tmp_path, cli):
+    first = write_csv(tmp_path / "a.csv", [["rice great", "Kano"]], ["text", "branch"])
+    second = write_csv(tmp_path / "b.csv", [["bill awful today."]], ["review"])
+    records = list(map(json.loads, cli("predict", trained(), first, second)[1].splitlines()))
+    assert [(one["branch"], one["aspects"][0]["aspect"]) for one in records] == [("Kano", "food"), (None, "price")]
+    assert "is the input file" in cli("predict", trained(), first, second, "--output", second, "--overwrite")[2]
