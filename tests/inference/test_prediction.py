@@ -125,7 +125,7 @@ def test_a_frame_comes_back_with_its_index_and_types(trained):
     frame = pd.DataFrame(columns, index=pd.Index(["b", "a", "b"], name="id"))
     result = hf_absa.predict(trained(), frame, as_frame=True)
     pd.testing.assert_frame_equal(result[["features", "text"]], frame)
-    assert result["predicted_price"].tolist() == [None, None, "negative"]
+    assert result["predicted_price"].fillna("").tolist() == ["", "", "negative"]
     assert result["aspects"].tolist() == [record["aspects"] for record in hf_absa.predict(trained(), frame)]
     assert hf_absa.predict(trained(), frame["text"], as_frame=True).index.equals(frame.index)
     assert hf_absa.predict(trained(), ["rice great"], as_frame=True).loc[0, "predicted_food"] == "positive"

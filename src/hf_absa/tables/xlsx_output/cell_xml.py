@@ -10,6 +10,7 @@ import numpy as np
 from openpyxl.utils.datetime import to_excel
 
 from hf_absa.tables.output_cells import flat_cell
+from hf_absa.tables.table import cell_text
 from hf_absa.tables.xlsx_output.archive import Style, Workbook
 
 # The numbers of the formats that are built into xlsx. A datetime is also a date, and so comes first.
@@ -36,7 +37,7 @@ class CellWriter:
         """Return the cell at a reference such as `B2`, or nothing if it is empty."""
         if isinstance(value, np.generic):
             value = value.item()
-        if value is None or (isinstance(value, float) and math.isnan(value)):
+        if not cell_text(value):
             return ""
         if isinstance(value, bool):
             return f'<c r="{reference}" s="{style}" t="b"><v>{value:d}</v></c>'
