@@ -7,13 +7,14 @@ from collections import Counter
 from pathlib import Path
 
 import torch
+from aliases import find_aliases
 from comments import CORPUS, Comment, Stretch, read_corpus
 from learner import Learner
 from sampling import Step, draw_steps
 from transformers import PreTrainedTokenizerFast
 
 import hf_absa
-from hf_absa.starter.adapter import STARTER_FILE, save_starter
+from hf_absa.starter.adapter import STARTER_FILE, add_aliases, save_starter
 from hf_absa.starter.base_encoder import LABSE, load_encoder
 from hf_absa.storage.folder import digest
 from hf_absa.text.encoding import encode
@@ -22,7 +23,7 @@ from hf_absa.training.loop import Objective, Stage, create_accelerator, fit
 from hf_absa.training.settings import Settings
 
 # The layers that get a head, and the weight of each one's loss.
-DEPTHS = {3: 0.2, 6: 0.5, 12: 1.0}
+DEPTHS = {3: 0.15, 6: 0.3, 12: 1.0}
 _LONGEST_TWEET = 110
 _MOST_CHANGED_TOKENS, _FEWEST_USES = 16_000, 3
 
@@ -50,6 +51,8 @@ def build(options: argparse.Namespace) -> None:
     steps = draw_steps(domains, read_tweets(), options.passes, seed=0)
     torch.manual_seed(0)
     encoder, tokenizer = load_encoder(LABSE, None)
+    aliases = find_aliases(tokenizer.get_vocab(), domains)
+    tokenizer = add_aliases(encoder, tokenizer, aliases)
     learner = Learner(encoder, tokenizer, DEPTHS, changing_tokens(steps, tokenizer))
     accelerator = create_accelerator("auto")
     if accelerator.mixed_precision == "bf16":
@@ -69,7 +72,7 @@ def build(options: argparse.Namespace) -> None:
     if checkpoints.exist():
         checkpoints.check_same_run()
     fit(stage, Settings(epochs=1, min_steps=0, batch_size=1), accelerator, checkpoints)
-    save_starter(options.output, LABSE, learner.tensors())
+    save_starter(options.output, LABSE, aliases, learner.tensors())
     checkpoints.clear()
 
 
@@ -80,5 +83,5 @@ if __name__ == "__main__":
     parser.add_argument("--corpus", type=Path, default=CORPUS)
     parser.add_argument("--hold-out", nargs="+", default=[], metavar="DOMAIN", help="domains not to train on")
     parser.add_argument("--passes", type=int, default=3)
-    parser.add_argument("--learning-rate", type=float, default=6e-4)
+    parser.add_argument("--learning-rate", type=float, default=1.5e-3)
     build(parser.parse_args())

@@ -81,5 +81,5 @@ def save_tiny_starter(file, encoder):
         "tokens.codes": torch.randn(2, 2),
         "tokens.basis": torch.randn(2, 32),
     }
-    save_starter(file, str(encoder), tensors | head.state_dict(prefix="heads.2."))
+    save_starter(file, str(encoder), {"khabar": 5}, tensors | head.state_dict(prefix="heads.2."))
     return file

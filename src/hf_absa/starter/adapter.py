@@ -1,13 +1,16 @@
 """The starter's file, and an encoder with it merged in. README.md beside this file is its card."""
 
+import json
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import torch
 from safetensors import safe_open
 from safetensors.torch import load_file, save_file
+from tokenizers import Tokenizer
 from torch import Tensor
 from transformers import PreTrainedModel, PreTrainedTokenizerFast
 
@@ -16,6 +19,7 @@ from hf_absa.precision import fastest_precision
 from hf_absa.starter.base_encoder import load_encoder
 from hf_absa.starter.name_head import NameHead
 from hf_absa.text.encoding import encode
+from hf_absa.text.tokenizer import wrap
 
 STARTER_FILE = Path(__file__).with_name("starter.safetensors")
 _BATCH_TOKENS, _MOST_TOKENS = 1024, 128
@@ -60,14 +64,19 @@ def aspect_phrase(name: str, description: str) -> str:
 
 def starter_base() -> str:
     """Return the name of the encoder that the starter adapts."""
-    with safe_open(STARTER_FILE, "pt") as file:
-        return str(file.metadata()["encoder"])
+    return _metadata()["encoder"]
+
+
+def starter_aliases() -> dict[str, int]:
+    """Return the tokens that the starter adds, each with the id of the token whose vector it begins with."""
+    return dict(json.loads(_metadata()["aliases"]))
 
 
 @torch.no_grad()
 def load_starter(layers: int | None = None) -> Starter:
     """Return the starter's first `layers`, or all. Of its heads, it gets the one trained nearest to that depth."""
     encoder, tokenizer = load_encoder(starter_base(), layers)
+    tokenizer = add_aliases(encoder, tokenizer, starter_aliases())
     tensors = load_file(STARTER_FILE)
     for name, module in encoder.named_modules():
         if f"{name}.up" in tensors:
@@ -82,14 +91,33 @@ def load_starter(layers: int | None = None) -> Starter:
     return Starter(encoder.eval(), tokenizer, head.requires_grad_(False))
 
 
-def save_starter(path: Path, encoder: str, tensors: Mapping[str, Tensor]) -> None:
+def add_aliases(
+    encoder: PreTrainedModel, tokenizer: PreTrainedTokenizerFast, aliases: Mapping[str, int]
+) -> PreTrainedTokenizerFast:
+    """Give the encoder a copy of a vector for each alias, and return a tokenizer that has the aliases as words."""
+    table: Any = encoder.get_input_embeddings()
+    state = json.loads(tokenizer.backend_tokenizer.to_str())
+    state["model"]["vocab"] |= {alias: token for token, alias in enumerate(aliases, len(table.weight))}
+    table.weight.data = torch.cat([table.weight.data, table.weight.data[list(aliases.values())]])
+    table.num_embeddings = encoder.config.vocab_size = len(table.weight)
+    return wrap(Tokenizer.from_str(json.dumps(state)), **tokenizer.special_tokens_map)
+
+
+def save_starter(path: Path, encoder: str, aliases: Mapping[str, int], tensors: Mapping[str, Tensor]) -> None:
     """Write a starter in 16 bits.
 
     Args:
         path: The file to write.
         encoder: The name of the encoder that it adapts.
+        aliases: What `add_aliases` takes.
         tensors: `MODULE.up` and `MODULE.down`, whose product is added to that module's weight; `tokens.codes` and
             `tokens.basis`, whose product is added to the vectors of `tokens.ids`; and `heads.DEPTH.NAME`.
     """
     halved = {name: one.detach().half() if one.is_floating_point() else one.int() for name, one in tensors.items()}
-    save_file(halved, path, {"encoder": encoder})
+    save_file(halved, path, {"encoder": encoder, "aliases": json.dumps(aliases)})
+    path.chmod(0o644)  # it is written for its owner's eyes only
+
+
+def _metadata() -> dict[str, str]:
+    with safe_open(STARTER_FILE, "pt") as file:
+        return dict(file.metadata())
