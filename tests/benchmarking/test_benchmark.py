@@ -1,14 +1,14 @@
+import csv
 import json
 
 import pytest
 from toys import toy_rows, write_csv
 
 import hf_absa
-from hf_absa.benchmarking import trial
+from hf_absa.benchmarking import running, trial
 from hf_absa.benchmarking.experiment import BUILT_IN, Experiment, read_experiment
 from hf_absa.benchmarking.folds import make_folds
-from hf_absa.benchmarking.statistics import interval, resampled, summarise
-from hf_absa.commands import benchmark as run
+from hf_absa.benchmarking.statistics import PooledAnswers
 from hf_absa.data.dataset_loading import load_splits
 from hf_absa.text.normalization import group_id
 
@@ -31,18 +31,51 @@ def test_folds_test_each_text_once_and_never_train_on_it(tmp_path):
     assert all(sum(len(groups(part)) for part in fold.values()) == 100 for fold in folds)
     leaky = make_folds(splits, Experiment((), folds=5, random_rows=True))
     assert groups(leaky[0]["train"]) & groups(leaky[0]["test"])
-    assert len(groups(make_folds(splits, Experiment((), folds=1, test_share=0.3))[0]["test"])) == pytest.approx(
-        30, abs=3
+
+
+@pytest.mark.parametrize("share", [0.02, 0.09, 0.3, 1 / 3])
+def test_the_test_share_is_the_one_asked_for(share):
+    examples = [{"text": f"t{n}", "aspects": [{"aspect": "ab"[n % 2], "polarity": None}]} for n in range(1000)]
+    (fold,) = make_folds({"train": examples}, Experiment((), folds=1, test_share=share))
+    assert len(fold["test"]) == pytest.approx(1000 * share, abs=2)
+
+
+def test_development_folds_never_touch_the_test_split(toy_file):
+    splits = load_splits(toy_file, None, {})
+    for fold in make_folds(splits, Experiment((), folds=2, development=True)):
+        assert not groups(splits["test"]) & groups(one for part in fold.values() for one in part)
+
+
+def test_an_experiment_runs_in_parts_that_a_last_call_puts_together(cli, toy_file, tmp_path, monkeypatch):
+    (file := tmp_path / "e.toml").write_text(
+        'folds = 1\ntrain_texts = [40, 80]\n[[run]]\nmodel = "svm"\n[[run]]\nname = "=1+1"\nmodel = "naive-bayes"'
     )
+    options = {"output": tmp_path / "out", "experiment": file}
+    part = hf_absa.benchmark(toy_file, models=["svm"], train_texts=[80], **options)["datasets"]["toy.csv"]["runs"]
+    assert list(part) == ["baseline, 80 texts", "svm, 80 texts"]
+    assert part["svm, 80 texts"]["compared_with"] == "baseline, 80 texts"
+    done = []
+    monkeypatch.setattr(running, "run_trial", lambda *given: done.append(given[1].name) or trial.run_trial(*given))
+    assert len(hf_absa.benchmark(toy_file, **options)["datasets"]["toy.csv"]["runs"]) == 6
+    assert done == ["baseline, 40 texts", "svm, 40 texts", "=1+1, 40 texts", "=1+1, 80 texts"]
+    assert "'=1+1" in (tmp_path / "out" / "results.csv").read_text("utf-8")
+    status, _, error = cli("benchmark", toy_file, "--output", tmp_path, "--experiment", file, "--model", "k-nn")
+    assert (status, "--model: the experiment has no k-nn" in error) == (1, True)
 
 
-def test_command_writes_its_three_files(cli, toy_file, tmp_path):
+def test_command_writes_its_files(cli, toy_file, tmp_path):
     models = ["svm", "naive-bayes", "k-nn", "random-forest", "logistic-regression", "majority"]
     status, table, _ = cli("benchmark", toy_file, "--output", tmp_path, "--folds", 2, "--model", *models)
     assert (status, table.strip()) == (0, (tmp_path / "results.md").read_text("utf-8").strip())
     assert (tmp_path / "results.png").read_bytes().startswith(b"\x89PNG")
     runs = json.loads((tmp_path / "results.json").read_text("utf-8"))["datasets"]["toy.csv"]["runs"]
     assert list(runs) == ["baseline", *models]
+    assert "<svg" in (tmp_path / "results.svg").read_text("utf-8")
+    assert "Pair micro-recall" in table
+    rows = list(csv.DictReader((tmp_path / "results.csv").read_text("utf-8-sig").splitlines()))
+    (row,) = (row for row in rows if (row["model"], row["level"]) == ("k-nn", "pair"))
+    assert float(row["precision_micro"]) == runs["k-nn"]["scores"]["pair_precision_micro"]
+    assert float(row["recall_micro_low"]) < float(row["recall_micro"]) < float(row["recall_micro_high"])
     assert runs["baseline"]["scores"]["aspect_f1_micro"] > 0.95
     assert runs["baseline"]["against_baseline"]["pair_f1_micro"]["interval"] == [0, 0]
     assert runs["majority"]["against_baseline"]["pair_f1_micro"]["interval"][1] < -0.3
@@ -57,7 +90,7 @@ def test_it_goes_on_after_an_interruption(toy_file, tmp_path, monkeypatch):
             raise KeyboardInterrupt
         return trial.run_trial(*arguments)
 
-    monkeypatch.setattr(run, "run_trial", stop_once)
+    monkeypatch.setattr(running, "run_trial", stop_once)
     with pytest.raises(KeyboardInterrupt):
         hf_absa.benchmark(toy_file, output=tmp_path, **SMALL)
     hf_absa.benchmark(toy_file, output=tmp_path, **SMALL)
@@ -106,12 +139,15 @@ def test_statistics_by_hand():
     ]
     findings = [[{"aspect": "a", "polarity": "good", "score": 0.95}]] * 400
     answers = {"findings": findings, "polarities": findings}
-    assert summarise(answers, truth, None)["calibration_error"] == pytest.approx(0.2)
-    assert summarise(answers, truth, "bad")["polarity_accuracy"] == 1
-    samples = resampled(answers, truth, None, ["pair_f1_micro", "polarity_f1_macro"])
+    summary = PooledAnswers([answers], truth, None).summary()
+    assert summary["scores"]["calibration_error"] == pytest.approx(0.2)
+    assert PooledAnswers([answers], truth, "bad").summary()["scores"]["polarity_accuracy"] == 1
     # 0.75 plus or minus 1.96 binomial standard errors.
-    assert interval(samples["pair_f1_micro"]) == pytest.approx([0.708, 0.792], abs=0.006)
-    assert samples["polarity_f1_macro"].mean() == pytest.approx(3 / 7, abs=0.002)
+    assert summary["intervals"]["pair_f1_micro"] == pytest.approx([0.708, 0.792], abs=0.006)
+    assert summary["intervals"]["calibration_error"] == pytest.approx([0.158, 0.242], abs=0.006)
+    # Four copies of each text are no more evidence than one.
+    repeated = PooledAnswers([answers] * 4, truth * 4, None).summary()
+    assert repeated["intervals"]["pair_f1_micro"] == pytest.approx([0.708, 0.792], abs=0.006)
 
 
 @pytest.mark.parametrize("name", sorted(file.stem for file in BUILT_IN.glob("*.toml")))

@@ -10,7 +10,7 @@ def test_training_file_is_scored_on_its_held_out_part(trained, toy_file):
 
 
 def test_only_seen_texts_is_an_error(trained, toy_file):
-    with pytest.raises(hf_absa.AbsaError, match="--split all"):
+    with pytest.raises(hf_absa.AbsaError, match="split='all'"):
         hf_absa.evaluate(trained(), hf_absa.load_dataset(toy_file)["train"])
 
 

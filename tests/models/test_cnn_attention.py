@@ -2,7 +2,7 @@ import pytest
 import torch
 
 import hf_absa
-from hf_absa.evaluation.baseline import Classifiers
+from hf_absa.evaluation.classifiers import Classifiers
 from hf_absa.models.modeling_cnn_attention import _convolve
 from hf_absa.text.encoding import encode
 from hf_absa.training.examples import Encoded

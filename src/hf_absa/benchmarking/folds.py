@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Sequence
+from fractions import Fraction
 
 from hf_absa.benchmarking.experiment import Experiment
 from hf_absa.data.dataset_loading import Splits
@@ -10,10 +11,13 @@ from hf_absa.data.splits import VALIDATION_DEAL, split_examples
 from hf_absa.errors import AbsaError
 from hf_absa.text.normalization import group_id
 
-_DEAL_LENGTH = 20
+# A share is exact to three decimals.
+_LONGEST_PATTERN = 1000
 
 
 def make_folds(splits: Splits, experiment: Experiment) -> list[Splits]:
+    if experiment.development:
+        splits = {name: examples for name, examples in splits.items() if name != "test"}
     everything = [example for examples in splits.values() for example in examples]
     if experiment.random_rows:
         rows = one_row_for_each_label(everything)
@@ -21,9 +25,11 @@ def make_folds(splits: Splits, experiment: Experiment) -> list[Splits]:
         folds = _each_left_out([rows[start :: experiment.folds] for start in range(experiment.folds)])
     elif experiment.folds > 1:
         folds = cross_validation(everything, experiment.folds)
-    elif share := experiment.test_share:
-        deal = ["test" if int((turn + 1) * share) > int(turn * share) else "train" for turn in range(_DEAL_LENGTH)]
-        folds = [split_examples(everything, deal)]
+    elif experiment.test_share:
+        share = Fraction(experiment.test_share).limit_denominator(_LONGEST_PATTERN)
+        turns = range(share.denominator)
+        pattern = ["test" if int((turn + 1) * share) > int(turn * share) else "train" for turn in turns]
+        folds = [split_examples(everything, pattern)]
         folds[0] |= split_examples(folds[0]["train"], VALIDATION_DEAL)
     else:
         folds = [splits]
@@ -36,8 +42,8 @@ def make_folds(splits: Splits, experiment: Experiment) -> list[Splits]:
 
 def cross_validation(examples: Sequence[Example], folds: int) -> list[Splits]:
     """Grouped and stratified. Each text is tested once; validation texts come out of the training folds."""
-    dealt = split_examples(examples, [str(fold) for fold in range(folds)], first_trains=False)
-    return _each_left_out([dealt[str(fold)] for fold in range(folds)])
+    parts = split_examples(examples, [str(fold) for fold in range(folds)], first_trains=False)
+    return _each_left_out([parts[str(fold)] for fold in range(folds)])
 
 
 def with_few_labels(fold: Splits, count: int) -> Splits:

@@ -1,92 +1,78 @@
-"""Scores of pooled out-of-fold answers, with bootstrap intervals."""
+"""Scores of the answers of all folds together, with their intervals."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, TypedDict
 
 import numpy as np
 
 from hf_absa.data.schema import Example
-from hf_absa.evaluation.measures import levels_of
-from hf_absa.evaluation.metric import compute_scores
+from hf_absa.evaluation.intervals import bootstrap_totals, difference_intervals, level_intervals, middle
+from hf_absa.evaluation.measures import Level, Opinions, levels_of
+from hf_absa.evaluation.metric import compute_scores, level_scores
+from hf_absa.inference.decoding import Finding
 from hf_absa.text.normalization import group_id
 
-_RESAMPLES = 2000
 _CALIBRATION_BINS = 10
+_MIXED_MEASURES = ("pair_f1_micro", "polarity_accuracy")
 
 
-def summarise(answers: dict[str, Any], truth: Sequence[Example], ignored_polarity: str | None) -> dict[str, Any]:
-    """Return the metric's scores, those on texts of mixed polarity, and the calibration error."""
-    references = [example["aspects"] for example in truth]
-    findings, polarities = answers["findings"], answers["polarities"]
-    scores = compute_scores(findings, references, polarities)
-    if ignored_polarity:
-        judged = compute_scores(findings, _without(references, ignored_polarity), polarities)
-        scores |= {name: value for name, value in judged.items() if name.startswith("polarity")}
-    mixed = [row for row, opinions in enumerate(references) if len({one["polarity"] for one in opinions}) > 1]
-    if mixed and "pair_f1_micro" in scores:
-        found = compute_scores(*([side[row] for row in mixed] for side in (findings, references, polarities)))
-        scores["mixed"] = {"texts": len(mixed)} | {name: found[name] for name in ("pair_f1_micro", "polarity_accuracy")}
-    return scores | {"calibration_error": _calibration_error(findings, references)}
+class Answers(TypedDict):
+    """For each text: what the model reports, and its polarity for every aspect, reported or not."""
+
+    findings: list[list[Finding]]
+    polarities: list[list[Finding]]
 
 
-def resampled(
-    answers: dict[str, Any], truth: Sequence[Example], ignored_polarity: str | None, measures: Sequence[str]
-) -> dict[str, np.ndarray]:
-    """Return each measure on resamples of the texts' groups. All runs get the same ones, which pairs them."""
-    groups = np.unique([group_id(example["text"]) for example in truth], return_inverse=True)[1]
-    size = groups.max() + 1
-    weights = np.random.default_rng(0).multinomial(size, np.full(size, 1 / size), _RESAMPLES).astype(np.float32)
-    references = [example["aspects"] for example in truth]
-    levels = levels_of(answers["findings"], references, answers["polarities"])
-    if ignored_polarity:
-        judged = levels_of(answers["findings"], _without(references, ignored_polarity), answers["polarities"])
-        levels["polarity"] = judged["polarity"]
-    found = {}
-    for measure in measures:
-        level, kind = measure.split("_", 1)
-        rows, true, guessed = levels[level]
-        labels = sorted(set().union(*true, *guessed))
+class PooledAnswers:
+    """One model's answers to the test texts of every fold. Near-identical texts are resampled together."""
 
-        pairs = list(zip(true, guessed, strict=True))
-        if kind == "accuracy":
-            right, everything = _totals([[one == other, 1] for one, other in pairs], groups[rows], weights).T
-            found[measure] = right / everything
-            continue
-        counts = [[name in side for side in (one & other, one, other) for name in labels] for one, other in pairs]
-        hits, support, predicted = np.split(_totals(counts, groups[rows], weights), 3, axis=1)
-        f1 = 2 * hits / np.maximum(support + predicted, 1)
-        found[measure] = {
-            "f1_micro": 2 * hits.sum(1) / np.maximum((support + predicted).sum(1), 1),
-            "f1_macro": f1.mean(1),
-            "f1_weighted": (f1 * support).sum(1) / np.maximum(support.sum(1), 1),
-        }[kind]
-    return found
+    def __init__(self, folds: Sequence[Answers], truth: Sequence[Example], ignored_polarity: str | None) -> None:
+        self._findings = [found for fold in folds for found in fold["findings"]]
+        self._polarities = [found for fold in folds for found in fold["polarities"]]
+        self._references = [example["aspects"] for example in truth]
+        self._groups = [group_id(example["text"]) for example in truth]
+        self._levels: dict[str, Level] = levels_of(self._findings, self._references, self._polarities)
+        if ignored_polarity and "polarity" in self._levels:
+            judged = [[one for one in some if one["polarity"] != ignored_polarity] for some in self._references]
+            self._levels["polarity"] = levels_of(self._findings, judged, self._polarities)["polarity"]
 
+    def summary(self) -> dict[str, Any]:
+        """Return the `scores` and their `intervals`: the metric's, the calibration error, and those on mixed texts."""
+        scores, intervals = {}, {}
+        for name, level in self._levels.items():
+            scores |= _prefixed(name, level_scores(level))
+            intervals |= _prefixed(name, level_intervals(level, self._groups).overall)
+        scores["calibration_error"], intervals["calibration_error"] = _calibration(self._findings, self._references)
+        mixed = [row for row, some in enumerate(self._references) if len({one["polarity"] for one in some}) > 1]
+        if mixed and "pair" in self._levels:
+            sides: list[Opinions] = [self._findings, self._references, self._polarities]
+            found = compute_scores(*([side[row] for row in mixed] for side in sides), intervals=True)
+            scores["mixed"] = {"texts": len(mixed)} | {name: found[name] for name in _MIXED_MEASURES}
+            intervals |= _prefixed("mixed", {name: found["intervals"][name] for name in _MIXED_MEASURES})
+        return {"scores": scores, "intervals": intervals}
 
-def interval(values: np.ndarray) -> list[float]:
-    """Return the middle 95%."""
-    return [float(end) for end in np.percentile(values, [2.5, 97.5])]
+    def against(self, other: "PooledAnswers") -> dict[str, list[float]]:
+        """Return an interval for each of our scores minus the other model's."""
+        intervals = {}
+        for name, level in self._levels.items():
+            intervals |= _prefixed(name, difference_intervals(level, other._levels[name], self._groups))
+        return intervals
 
 
-def _totals(counts: list[Any], groups: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    by_group = np.zeros((weights.shape[1], len(counts[0])), np.float32)
-    np.add.at(by_group, groups, np.array(counts, np.float32))
-    return weights @ by_group
+def _prefixed(prefix: str, values: dict[str, Any]) -> dict[str, Any]:
+    return {f"{prefix}_{key}": value for key, value in values.items()}
 
 
-def _without(references: Sequence[Any], polarity: str) -> list[Any]:
-    return [[one for one in opinions if one["polarity"] != polarity] for opinions in references]
-
-
-def _calibration_error(findings: Sequence[Any], references: Sequence[Any]) -> float:
+def _calibration(findings: Opinions, references: Opinions) -> tuple[float, list[float]]:
     """Return the mean gap between the findings' scores and how often they are right, over bins of like score."""
-    judged = [
-        (one["score"], any(all(one[key] in (None, true[key]) for key in true) for true in opinions))
-        for found, opinions in zip(findings, references, strict=True)
-        for one in found
-    ]
-    if not judged:
-        return 0.0
-    scores, right = np.array(judged, float).T
-    bins = np.minimum(scores * _CALIBRATION_BINS, _CALIBRATION_BINS - 1).astype(int)
-    return float(np.abs(np.bincount(bins, scores - right)).sum() / len(scores))
+    # For each text: its gap in each bin, and then its number of findings.
+    gaps = np.zeros((len(findings), _CALIBRATION_BINS + 1))
+    for row, (found, opinions) in enumerate(zip(findings, references, strict=True)):
+        for one in found:
+            is_right = any(all(one[key] in (None, true[key]) for key in true) for true in opinions)
+            gaps[row, min(int(one["score"] * _CALIBRATION_BINS), _CALIBRATION_BINS - 1)] += one["score"] - is_right
+            gaps[row, -1] += 1
+    totals = np.vstack([gaps.sum(0), bootstrap_totals(gaps, [1] * len(gaps), np.random.default_rng(0))])
+    error, *resampled = np.abs(totals[:, :-1]).sum(1) / np.maximum(totals[:, -1], 1)
+    # Resampling adds noise, which can only look like more error, so the interval is moved back onto the estimate.
+    return float(error), middle(np.clip(resampled - np.median(resampled) + error, 0, 1))

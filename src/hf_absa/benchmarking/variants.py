@@ -3,8 +3,9 @@
 import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from copy import copy
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import torch
@@ -14,13 +15,15 @@ from hf_absa.benchmarking.experiment import OWN_FOREST, Variant
 from hf_absa.data.dataset_loading import Splits
 from hf_absa.data.schema import Example
 from hf_absa.errors import AbsaError
-from hf_absa.evaluation.baseline import Classifiers
+from hf_absa.evaluation.classifiers import Classifiers, Features
+from hf_absa.evaluation.tuning import choose_threshold
 from hf_absa.inference.analyzer import Analyzer
 from hf_absa.models.configuration_absa import AbsaConfig
+from hf_absa.models.configuration_trf_bert import TRFBertConfig
 from hf_absa.models.fusion import Fusion
+from hf_absa.models.modeling_trf_bert import TRFBertModel
 from hf_absa.models.scores import Scores, to_logits
-from hf_absa.training.examples import Encoded, label_settings
-from hf_absa.training.fitting import choose_threshold
+from hf_absa.training.examples import Encoded
 from hf_absa.training.job import Job
 from hf_absa.training.loop import create_accelerator
 from hf_absa.training.recipes.trf_bert import fit_fusion
@@ -29,7 +32,7 @@ from hf_absa.training.tfidf_fitting import feature_matrix
 
 
 class Variants:
-    """Each is treated as the hybrid is: tuned before the refit, and tested after it.
+    """Scores a run's variants. As with the hybrid, each is tuned before the refit, and tested after it.
 
     Attributes:
         seconds: What each took beyond the encoder's training.
@@ -44,13 +47,14 @@ class Variants:
 
     def tune(self, analyzer: Analyzer) -> None:
         job = self.job
-        config: Any = analyzer.config
+        config = cast(TRFBertConfig, analyzer.config)
         if not config.use_forest:
             raise AbsaError("Variants need use_forest")
-        for name, parts, held_out in self._parts(analyzer, job.train, job.validation):
+        for name, parts, validation in self._parts(analyzer, job.train, job.validation):
             if len(parts) > 1:
-                self._fusions[name] = fit_fusion(job, config, parts, held_out)
-            own = AbsaConfig(**label_settings(job.train, job.settings))
+                self._fusions[name] = fit_fusion(job, config, parts, validation)
+            own = copy(config)
+            own.threshold = AbsaConfig.threshold  # the search starts from the default, as the hybrid's did
             if not own.single_label:
                 own.threshold = choose_threshold(self._logits(name, parts, config), job.validation, own)
             self._configs[name] = own
@@ -61,15 +65,15 @@ class Variants:
             yield name, self._logits(name, parts, analyzer.config), self._configs[name]
 
     def _parts(
-        self, analyzer: Analyzer, learned: Sequence[Example], asked: Sequence[Example]
+        self, analyzer: Analyzer, train_texts: Sequence[Example], asked_texts: Sequence[Example]
     ) -> Iterator[tuple[str, list[Scores], Encoded]]:
-        model: Any = analyzer.model
-        known, scored = (Encoded.of(texts, analyzer.tokenizer, model.config) for texts in (learned, asked))
-        encoder = scored.scores(model, model.score_with_encoder)
+        model = cast(TRFBertModel, analyzer.model)
+        train, asked = (Encoded.of(texts, analyzer.tokenizer, model.config) for texts in (train_texts, asked_texts))
+        encoder = asked.scores(model, model.score_with_encoder)
         for variant in self.variants:
             started = time.perf_counter()
-            partner = [] if variant.partner is None else [_partner_scores(variant, model, known, scored)]
-            yield variant.name, [encoder, *partner] if variant.encoder or not partner else partner, scored
+            partner = [] if variant.partner is None else [_partner_scores(variant, model, train, asked)]
+            yield variant.name, [encoder, *partner] if variant.encoder or not partner else partner, asked
             self.seconds[variant.name] += time.perf_counter() - started
 
     @torch.no_grad()
@@ -77,12 +81,12 @@ class Variants:
         return to_logits(self._fusions[name](*parts) if len(parts) > 1 else parts[0], config).cpu()
 
 
-def _partner_scores(variant: Variant, model: Any, known: Encoded, scored: Encoded) -> Scores:
+def _partner_scores(variant: Variant, model: Any, train: Encoded, asked: Encoded) -> Scores:
     if variant.partner == OWN_FOREST:
-        return scored.scores(model, partial(model.sidecar.score, config=model.config))
+        return asked.scores(model, partial(model.sidecar.score, config=model.config))
 
     @torch.no_grad()
-    def features(texts: Encoded) -> Any:
+    def features(texts: Encoded) -> Features:
         if variant.features == "tfidf":
             return feature_matrix(model.sidecar.tfidf, texts.tokens)
         input_ids, mask = (part[:, : model.config.max_length] for part in texts.tokens.padded(model.device))
@@ -92,5 +96,5 @@ def _partner_scores(variant: Variant, model: Any, known: Encoded, scored: Encode
         table = model.get_input_embeddings().weight
         return torch.nn.functional.embedding_bag(input_ids, table, mode="sum", per_sample_weights=weights).cpu().numpy()
 
-    fitted = Classifiers(str(variant.partner), features(known), known.examples, model.config)
-    return Scores(*(part.clamp(-5, 5).to(model.device) for part in fitted.scores(features(scored))))
+    fitted = Classifiers(str(variant.partner), features(train), train.examples, model.config)
+    return Scores(*(part.clamp(-5, 5).to(model.device) for part in fitted.scores(features(asked))))

@@ -1,97 +1,71 @@
-"""The baseline to beat, character n-gram TF-IDF with logistic regression, and other classical models."""
+"""The baseline to beat, character n-gram TF-IDF with logistic regression, and the papers' classical models."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-import numpy as np
-import torch
-from sklearn.calibration import CalibratedClassifierCV
-from sklearn.dummy import DummyClassifier
-from sklearn.ensemble import RandomForestClassifier
 from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.linear_model import LogisticRegression
-from sklearn.naive_bayes import MultinomialNB
-from sklearn.neighbors import KNeighborsClassifier
-from sklearn.svm import LinearSVC
 from torch import Tensor
 
 from hf_absa.data.schema import Example
+from hf_absa.evaluation.classifiers import Classifiers
+from hf_absa.evaluation.tuning import choose_threshold, polarity_shifts
 from hf_absa.models.configuration_absa import AbsaConfig
-from hf_absa.models.scores import Scores, to_logits
+from hf_absa.models.scores import to_logits
 
 BASELINE = "baseline"
-_CALIBRATION_FOLDS = 3
-_NEIGHBOURS = 5
 
-CLASSIFIERS: dict[str, Callable[[], Any]] = {
-    "logistic-regression": lambda: LogisticRegression(C=10, max_iter=1000),
-    "naive-bayes": lambda: MultinomialNB(alpha=0.3),
-    "svm": lambda: CalibratedClassifierCV(LinearSVC(C=0.5, random_state=0), cv=_CALIBRATION_FOLDS, ensemble=False),
-    "random-forest": lambda: RandomForestClassifier(random_state=0, n_jobs=-1),
-    "k-nn": lambda: KNeighborsClassifier(_NEIGHBOURS, metric="cosine"),
-    "majority": DummyClassifier,
-}
-
-
-class Classifiers:
-    """A classifier for each aspect and one for the text's polarity, over any matrix of features."""
-
-    def __init__(self, name: str, features: Any, examples: Sequence[Example], config: AbsaConfig) -> None:
-        self.config = config
-        opinions = [(row, opinion) for row, example in enumerate(examples) for opinion in example["aspects"]]
-        repeated = features[[row for row, _ in opinions]]
-        self.aspects = []
-        if config.single_aspect:
-            self.aspects = [_fit(name, repeated, [config.aspects.index(str(one["aspect"])) for _, one in opinions])]
-        elif config.aspects:
-            mentioned = [{opinion["aspect"] for opinion in example["aspects"]} for example in examples]
-            self.aspects = [_fit(name, features, [int(one in names) for names in mentioned]) for one in config.aspects]
-        self.polarity = None
-        if config.polarities:
-            self.polarity = _fit(name, repeated, [config.polarities.index(str(one["polarity"])) for _, one in opinions])
-
-    def scores(self, features: Any) -> Scores:
-        (aspects, polarities), texts = self.config.grid, features.shape[0]
-        aspect, polarity = torch.zeros(texts, aspects), torch.zeros(texts, polarities)
-        if self.config.single_aspect:
-            aspect = _probabilities(self.aspects[0], features, aspects).log()
-        elif self.aspects:
-            aspect = torch.stack([_probabilities(one, features, 2)[:, 1] for one in self.aspects], 1).logit()
-        if self.polarity is not None:
-            polarity = _probabilities(self.polarity, features, polarities).log()
-        return Scores(aspect, polarity[:, None].expand(-1, aspects, -1))
+_CHARACTERS = {"analyzer": "char_wb", "ngram_range": (2, 5), "sublinear_tf": True, "min_df": 2}
+# The default pattern would cut Bangla words at every vowel sign.
+_WORDS = {"token_pattern": r"[^\s.,!?;:।\"()]+"}
 
 
 class ClassicalModel:
-    """`baseline`, over character n-grams; or one of CLASSIFIERS, over words as in the papers."""
+    """A model of scikit-learn's, which answers through `logits` and `config` as ours do.
 
-    def __init__(self, name: str, train: Sequence[Example], labels: dict[str, Any]) -> None:
+    The baseline is treated as our models are: its polarities are shifted towards the rare ones, its threshold is chosen
+    on the validation texts, and it then learns those too. The others read words and tune nothing, as in the papers.
+
+    Args:
+        name: `baseline`, or one of `CLASSIFIERS`.
+        train: The texts to learn from.
+        labels: The config's task and labels.
+        validation: The texts to tune on. With none, the threshold is the default.
+        favour_rare: The setting of that name.
+
+    Attributes:
+        validation_logits: The baseline's answers to the validation texts, from before it learned them.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        train: Sequence[Example],
+        labels: Mapping[str, Any],
+        validation: Sequence[Example] = (),
+        favour_rare: float = 0.3,
+    ) -> None:
         self.config = AbsaConfig(**labels)
-        texts = [example["text"] for example in train]
-        if name == BASELINE:
-            self.vectorizer = TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 5), sublinear_tf=True, min_df=2)
-        else:
-            # The default pattern would cut Bangla words at every vowel sign.
-            self.vectorizer = TfidfVectorizer(token_pattern=r"[^\s.,!?;:।\"()]+")
-        try:
-            features = self.vectorizer.fit_transform(texts)
-        except ValueError:  # no two texts share a term
-            features = self.vectorizer.set_params(analyzer="char", min_df=1).fit_transform([f" {t} " for t in texts])
-        self.classifiers = Classifiers(
-            "logistic-regression" if name == BASELINE else name, features, train, self.config
-        )
+        self.validation_logits: Tensor | None = None
+        if name != BASELINE:
+            self._fit(name, _WORDS, [*train, *validation])
+            return
+        self.config.polarity_shifts = polarity_shifts(train, self.config.polarities, favour_rare)
+        self._fit("logistic-regression", _CHARACTERS, train)
+        if validation:
+            self.validation_logits = self.logits([example["text"] for example in validation])
+            if not self.config.single_label:
+                self.config.threshold = choose_threshold(self.validation_logits, validation, self.config)
+            self._fit("logistic-regression", _CHARACTERS, [*train, *validation])
 
     def logits(self, texts: Sequence[str]) -> Tensor:
-        return to_logits(self.classifiers.scores(self.vectorizer.transform(texts)), self.config)
+        return to_logits(self._classifiers.scores(self._vectorizer.transform(texts)), self.config)
 
-
-def _fit(name: str, features: Any, classes: list[int]) -> Any:
-    counts = np.unique(classes, return_counts=True)[1]
-    too_few = {"svm": counts.min() < _CALIBRATION_FOLDS, "k-nn": counts.sum() < _NEIGHBOURS}.get(name)
-    return CLASSIFIERS["majority" if len(counts) < 2 or too_few else name]().fit(features, classes)
-
-
-def _probabilities(classifier: Any, features: Any, classes: int) -> Tensor:
-    probabilities = np.zeros((features.shape[0], classes), np.float32)
-    probabilities[:, classifier.classes_] = classifier.predict_proba(features)
-    return torch.from_numpy(probabilities).clamp(1e-6, 1 - 1e-6)
+    def _fit(self, classifier: str, terms: Mapping[str, object], examples: Sequence[Example]) -> None:
+        texts = [example["text"] for example in examples]
+        self._vectorizer = TfidfVectorizer(**terms)
+        try:
+            features = self._vectorizer.fit_transform(texts)
+        except ValueError:  # no two texts share a term
+            self._vectorizer.set_params(analyzer="char", min_df=1)
+            features = self._vectorizer.fit_transform([f" {text} " for text in texts])
+        self._classifiers = Classifiers(classifier, features, examples, self.config)

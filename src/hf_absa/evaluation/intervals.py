@@ -77,7 +77,20 @@ def difference_intervals(level: Level, other: Level, groups: Sequence[Hashable])
         return _resample(outcomes, [1] * len(outcomes), len(one.labels), np.random.default_rng(0)).measures()
 
     ours, theirs = resampled(level), resampled(other)
-    return {measure: np.percentile(ours[measure] - theirs[measure], _TAILS).tolist() for measure in ours}
+    return {measure: middle(ours[measure] - theirs[measure]) for measure in ours}
+
+
+def bootstrap_totals(
+    rows: np.ndarray | sparse.csr_matrix, repeats: Sequence[int], random: np.random.Generator
+) -> np.ndarray:
+    """Sum the rows with random weights, once for each resample. Each row stands for so many `repeats` of itself."""
+    blocks = range(_RESAMPLES // _RESAMPLES_AT_ONCE)
+    return np.vstack([random.standard_gamma(repeats, (_RESAMPLES_AT_ONCE, len(repeats))) @ rows for _ in blocks])
+
+
+def middle(values: np.ndarray) -> list[float]:
+    """Return the ends of the middle 95%."""
+    return [float(end) for end in np.percentile(values, _TAILS)]
 
 
 def _outcomes(level: Level, groups: Sequence[Hashable] | None) -> dict[Hashable, tuple[int, ...]]:
@@ -97,11 +110,6 @@ def _resample(outcomes: list[tuple[int, ...]], repeats: list[int], classes: int,
     rows = [row for row, outcome in enumerate(outcomes) for _ in outcome]
     columns = [column for outcome in outcomes for column in outcome]
     counts = sparse.csr_matrix((np.ones(len(rows)), (rows, columns)), (len(outcomes), 3 * classes + 2))
-    totals = np.vstack(
-        [
-            random.standard_gamma(repeats, (_RESAMPLES_AT_ONCE, len(outcomes))) @ counts
-            for _ in range(_RESAMPLES // _RESAMPLES_AT_ONCE)
-        ]
-    )
+    totals = bootstrap_totals(counts, repeats, random)
     hits, support, predicted = (totals[:, part * classes : (part + 1) * classes] for part in range(3))
     return Totals(hits, support, predicted, totals[:, -2], totals[:, -1])

@@ -1,7 +1,6 @@
 """Fitting TRFBert's forests with scikit-learn, and turning them into tensors."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 import torch
@@ -9,6 +8,7 @@ from scipy import sparse
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.model_selection import GridSearchCV, GroupKFold
 
+from hf_absa.evaluation.classifiers import Problem, classification_problems
 from hf_absa.models.forest import Forest
 from hf_absa.models.sidecar import Sidecar
 from hf_absa.text.normalization import group_id
@@ -22,38 +22,31 @@ _GRID_FOLDS = 3
 
 def fit_sidecar(
     train: Encoded, spellings: Sequence[str], settings: TRFBertSettings
-) -> tuple[Sidecar, list[dict[str, Any]]]:
+) -> tuple[Sidecar, list[dict[str, int | None]]]:
     """Return the sidecar, and the depth and leaf size of each of its forests."""
     tfidf = fit_tfidf(train, spellings, settings)
     features = feature_matrix(tfidf, train.tokens)
     forests = fit_forests(features, train, settings)
     chosen = [{name: getattr(forest, name) for name in _GRID} for forest in forests]
-    return Sidecar(tfidf, to_tensors(forests), fit_linear(features, train) if settings.linear_share else None), chosen
+    classes = max(2, len(train.config.polarities), len(train.config.aspects) * train.config.single_aspect)
+    linear = fit_linear(features, train) if settings.linear_share else None
+    return Sidecar(tfidf, to_tensors(forests, classes), linear), chosen
 
 
 def fit_forests(features: sparse.csr_matrix, train: Encoded, settings: TRFBertSettings) -> list[RandomForestClassifier]:
     """Fit the forests in the order that `Sidecar` reads them."""
-    config = train.config
-    targets = train.targets.view(-1, *config.grid).numpy()
-    rows, aspects, polarities = targets.nonzero()
+    aspects, polarity = classification_problems(train.examples, train.config)
     groups = np.array([group_id(example["text"]) for example in train.examples])
-    forests = []
-    if config.single_aspect:
-        forests.append(_fit(features[rows], aspects, groups[rows], settings))
-    elif config.aspects:
-        forests += [_fit(features, present, groups, settings) for present in targets.max(2).astype(int).T]
-    if config.polarities:
-        forests.append(_fit(features[rows], polarities, groups[rows], settings, settings.balance_polarities))
+    forests = [_fit(features, problem, groups, settings) for problem in aspects]
+    if polarity is not None:
+        forests.append(_fit(features, polarity, groups, settings, settings.balance_polarities))
     return forests
 
 
 def _fit(
-    features: sparse.csr_matrix,
-    classes: np.ndarray,
-    groups: np.ndarray,
-    settings: TRFBertSettings,
-    balanced: bool = False,
+    features: sparse.csr_matrix, problem: Problem, groups: np.ndarray, settings: TRFBertSettings, balanced: bool = False
 ) -> RandomForestClassifier:
+    features, classes, groups = features[problem.rows], problem.classes, groups[problem.rows]
     forest = RandomForestClassifier(
         settings.trees,
         max_depth=settings.max_depth,
@@ -74,12 +67,11 @@ def _negative_brier_score(forest: RandomForestClassifier, features: sparse.csr_m
     return -float(np.square(forest.predict_proba(features) - truth).sum(1).mean())
 
 
-def to_tensors(forests: Sequence[RandomForestClassifier]) -> Forest:
-    """Lay forests over the classes 0, 1, ... out as one table of nodes."""
+def to_tensors(forests: Sequence[RandomForestClassifier], width: int) -> Forest:
+    """Lay the forests out as one table of nodes, each with a probability for the classes 0 to `width` - 1."""
     trees = [(tree.tree_, forest.classes_) for forest in forests for tree in forest.estimators_]
     sizes = np.array([tree.node_count for tree, _ in trees])
     roots = sizes.cumsum() - sizes
-    width = max(2, *(forest.classes_.max() + 1 for forest in forests))
     probabilities = np.zeros((sizes.sum(), width), np.float32)
     for root, (tree, classes) in zip(roots, trees, strict=True):
         probabilities[root : root + tree.node_count, classes] = tree.value[:, 0]

@@ -11,8 +11,6 @@ from hf_absa.errors import AbsaError
 from hf_absa.training.registry import MODELS
 from hf_absa.training.settings import Settings
 
-SETTINGS = {name: kind.settings for name, kind in MODELS.items()}
-
 
 def resolve_settings(model: str, preset: str, changes: Mapping[str, object], dataset: str = "") -> Settings:
     """Return a preset's values with the user's changes."""

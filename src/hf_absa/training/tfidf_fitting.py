@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import torch
 from scipy import sparse
+from sklearn.base import ClassifierMixin
 from torch import Tensor
 
 from hf_absa.errors import AbsaError
-from hf_absa.evaluation.baseline import Classifiers
+from hf_absa.evaluation.classifiers import Classifiers
 from hf_absa.models.linear import LinearScorer
 from hf_absa.models.tfidf import Tfidf
 from hf_absa.text.encoding import Tokens
@@ -16,7 +17,8 @@ from hf_absa.training.examples import Encoded, chunks
 from hf_absa.training.settings import Settings
 
 _LEAST_ASSOCIATION = 0.05
-_CERTAIN = 8.0
+# The logit of a class that no training text has.
+_NEVER = -8.0
 
 
 def fit_tfidf(train: Encoded, spellings: Sequence[str], settings: Settings, texts: Tokens | None = None) -> Tfidf:
@@ -45,23 +47,33 @@ def feature_matrix(tfidf: Tfidf, tokens: Tokens) -> sparse.csr_matrix:
 
 
 def fit_linear(features: sparse.csr_matrix, train: Encoded) -> LinearScorer:
+    """Fit the baseline's logistic regressions, and copy their weights into a module."""
     config, scorer = train.config, LinearScorer(train.config, features.shape[1])
     fitted = Classifiers("logistic-regression", features, train.examples, config)
-    aspects = config.grid[0]
-    columns = [range(aspects)] if config.single_aspect else [[-1, column] for column in range(len(fitted.aspects))]
-    for classifier, targets in zip(
-        [*fitted.aspects, fitted.polarity], [*columns, range(aspects, len(scorer.bias))], strict=True
-    ):
-        if classifier is None:
-            continue
-        # Of two classes, only the second has weights. A class that is always or never there has none at all.
-        classes = classifier.classes_[-len(classifier.coef_) :] if hasattr(classifier, "coef_") else []
-        for row, number in enumerate(classes):
-            scorer.weight[:, targets[number]] = torch.from_numpy(classifier.coef_[row])
-            scorer.bias[targets[number]] = float(classifier.intercept_[row])
-        if not len(classes) and targets[0] < 0:
-            scorer.bias[targets[1]] = _CERTAIN if classifier.classes_[0] else -_CERTAIN
+    (aspects, polarities), terms = config.grid, features.shape[1]
+    columns = torch.zeros(terms + 1, aspects + polarities)
+    if config.single_aspect:
+        columns[:, :aspects] = _class_columns(fitted.aspects[0], terms, aspects)
+    else:
+        for aspect, classifier in enumerate(fitted.aspects):
+            absent, present = _class_columns(classifier, terms, 2).T
+            columns[:, aspect] = present - absent
+    if fitted.polarity is not None:
+        columns[:, aspects:] = _class_columns(fitted.polarity, terms, polarities)
+    scorer.load_state_dict({"weight": columns[:-1], "bias": columns[-1]})
     return scorer
+
+
+def _class_columns(classifier: ClassifierMixin, terms: int, classes: int) -> Tensor:
+    """Return a column for each class: the weights of its logit, and then the bias."""
+    columns = np.zeros((terms + 1, classes), np.float32)
+    columns[-1] = _NEVER
+    columns[-1, classifier.classes_] = 0
+    if len(classifier.classes_) > 1:
+        # Of two classes, scikit-learn gives weights to the second alone.
+        weighted = classifier.classes_[-len(classifier.coef_) :]
+        columns[:, weighted] = np.vstack([classifier.coef_.T, classifier.intercept_])
+    return torch.from_numpy(columns)
 
 
 def _association(features: sparse.csr_matrix, train: Encoded) -> Tensor:

@@ -1,11 +1,11 @@
 """`hf-absa benchmark`."""
 
-from hf_absa_cli.options import DATA_HELP, PRESETS, TASKS, Commands, Pairs, add_command, literal, literals
+from hf_absa_cli.options import PRESETS, TASKS, Commands, Pairs, add_command, add_data, literal, literals
 
 
 def add(commands: Commands) -> None:
     benchmark = add_command(commands, "benchmark", "benchmark", "compare models and baselines by cross-validation")
-    benchmark.add_argument("data", metavar="DATA", nargs="?", default=None, help=DATA_HELP)
+    add_data(benchmark, required=False)
     benchmark.add_argument("--output", metavar="DIR", required=True, help="a new folder, or an earlier run's to go on")
     benchmark.add_argument("--experiment", metavar="NAME", help="a built-in experiment, or a TOML file")
     benchmark.add_argument(
@@ -14,7 +14,10 @@ def add(commands: Commands) -> None:
         metavar="NAME",
         nargs="+",
         action="extend",
-        help="ours, or a classical one such as svm",
+        help="ours, or a classical one such as svm; with --experiment, the only runs to do",
+    )
+    benchmark.add_argument(
+        "--train-texts", type=int, metavar="N", nargs="+", help="run each model with only so many labelled texts"
     )
     benchmark.add_argument("--preset", choices=PRESETS, help="default: fast")
     benchmark.add_argument("--task", choices=TASKS, help="default: what the labels allow")
