@@ -14,8 +14,8 @@ from huggingface_hub.utils import validate_repo_id
 from hf_absa.data.opening import SPLITS
 from hf_absa.errors import AbsaError, first_line
 from hf_absa.hub.usage import name_repository
-from hf_absa.storage.files import CARD_FILE, is_model_file, model_files
-from hf_absa.storage.folder import RECORD_FILE
+from hf_absa.storage.completeness import model_files
+from hf_absa.storage.files import CARD_FILE, RECORD_FILE, is_public_file
 
 logger = logging.getLogger(__name__)
 
@@ -95,7 +95,7 @@ def _commit(
 
 def _earlier_model(names: list[str]) -> set[str]:
     # A card beside a record gives the earlier model's scores. Any other was written by a person.
-    return {name for name in names if is_model_file(name) and (name != CARD_FILE or RECORD_FILE in names)}
+    return {name for name in names if is_public_file(name) and (name != CARD_FILE or RECORD_FILE in names)}
 
 
 def _check_name(repository: str) -> None:

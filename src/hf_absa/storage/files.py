@@ -1,105 +1,44 @@
-"""Which files of a folder are the model, and whether they are all there."""
+"""What a model's folder holds, and which of those files may be pushed."""
 
-import json
-import re
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import Any
 
-from safetensors import SafetensorError, safe_open
-from transformers.utils import CONFIG_NAME, SAFE_WEIGHTS_INDEX_NAME, SAFE_WEIGHTS_NAME
+from transformers.utils import CONFIG_NAME, SAFE_WEIGHTS_INDEX_NAME
 
-from hf_absa.errors import AbsaError, first_line
-from hf_absa.models.configuration_trf_bert import TRFBertConfig
-from hf_absa.models.sidecar import SIDECAR_NAME, Sidecar
-from hf_absa.storage.folder import CODE_FILES, GRAPH_FILE, RECORD_FILE
-
+GRAPH_FILE = "model.onnx"
+OPTIONAL_FILES = {GRAPH_FILE, "forest.safetensors", "predictor.py"}
 CARD_FILE = "README.md"
 CURVES_FILE = "learning_curves.png"
 CONFUSION_FILE = "confusion_matrix.png"
+RECORD_FILE = "training.json"
+# The group id of each text that the model learned from or was tuned on, one to a line.
+SEEN_FILE = "seen_texts.txt"
+HELD_OUT_FILE = "held_out.jsonl"
+TOKENIZER_FILES = ("tokenizer.json", "tokenizer_config.json")
+CODE_FILES = frozenset(file.name for file in (Path(__file__).parents[1] / "models").glob("[!_]*.py"))
 
-_TOKENIZER_FILES = ("tokenizer.json", "tokenizer_config.json")
-_ALLOWED = {
-    *(CONFIG_NAME, SAFE_WEIGHTS_INDEX_NAME, GRAPH_FILE),
-    *(*_TOKENIZER_FILES, "special_tokens_map.json", "added_tokens.json"),
+_PUBLIC = {
+    *(CONFIG_NAME, SAFE_WEIGHTS_INDEX_NAME, *OPTIONAL_FILES, *CODE_FILES),
+    *(*TOKENIZER_FILES, "special_tokens_map.json", "added_tokens.json"),
     *(CARD_FILE, RECORD_FILE, CURVES_FILE, CONFUSION_FILE),
-    *CODE_FILES,
 }
+# These hold hashes of the texts, and a short text can be guessed from its hash.
+_PRIVATE = {SEEN_FILE, HELD_OUT_FILE}
+_WEIGHTS = ("model.safetensors", "model-*-of-*.safetensors")
 _NOT_WEIGHTS = (".*", "optimizer*", "scheduler*", "checkpoint*")
 
 
-def is_model_file(name: str) -> bool:
+def is_public_file(name: str) -> bool:
     """Whether a path, relative to a model's folder or repository, is one that a push may send or replace."""
     if name.endswith(".safetensors") and "/" not in name:
-        return not any(fnmatchcase(name, pattern) for pattern in _NOT_WEIGHTS)
-    return name in _ALLOWED
+        return not _matches(name, _NOT_WEIGHTS)
+    return name in _PUBLIC
 
 
-def model_files(folder: Path) -> list[Path]:
-    """Return the files to publish, or refuse a model that would not load from them."""
-    if not (folder / CONFIG_NAME).is_file():
-        raise AbsaError(f"{folder} is not a saved model: expected a folder with a {CONFIG_NAME}")
-    config = _read_json(folder / CONFIG_NAME)
-    if "format_version" not in config:
-        raise AbsaError(f"{folder} holds a model that is not one of hf-absa's")
-    names = {file.name for file in folder.iterdir() if file.is_file() and is_model_file(file.name)}
-    weights = _weights(folder, names)
-    if missing := sorted({*weights, *_TOKENIZER_FILES, *_code(folder, config)} - names):
-        raise AbsaError(
-            f"{folder} is incomplete: it lacks {', '.join(missing)}. Save both the model and its tokenizer there."
-        )
-    if not config.get("use_forest"):
-        names.discard(SIDECAR_NAME)  # left by a model that this one overwrote, and made of its words
-    elif weights != {GRAPH_FILE} or SIDECAR_NAME in names:
-        _check_forest(folder, config)
-    files = [folder / name for name in sorted(names)]
-    for file in files:
-        _check_whole(file)
-    return files
+def is_saved_file(name: str) -> bool:
+    """Whether saving a model can write a file of this name. Any other in its folder is the user's own."""
+    return name in _PUBLIC or name in _PRIVATE or _matches(name, _WEIGHTS)
 
 
-def _weights(folder: Path, names: set[str]) -> set[str]:
-    if SAFE_WEIGHTS_NAME not in names:
-        if SAFE_WEIGHTS_INDEX_NAME in names:
-            return set(_read_json(folder / SAFE_WEIGHTS_INDEX_NAME).get("weight_map", {}).values())
-        if GRAPH_FILE in names:
-            return {GRAPH_FILE}
-    return {SAFE_WEIGHTS_NAME}
-
-
-def _code(folder: Path, config: dict[str, Any]) -> set[str]:
-    """Return the Python files that `trust_remote_code` would import."""
-    waiting = [target.partition(".")[0] for target in config.get("auto_map", {}).values() if "--" not in target]
-    needed: set[str] = set()
-    while waiting:
-        file = folder / f"{waiting.pop()}.py"
-        if file.name not in needed and file.is_file():
-            waiting += re.findall(r"^from \.(\w+) import", file.read_text("utf-8"), re.MULTILINE)
-        needed.add(file.name)
-    return needed
-
-
-def _check_forest(folder: Path, config: dict[str, Any]) -> None:
-    if not config.get("forest_sha256"):
-        raise AbsaError(f"{folder} is incomplete: its forest was never fitted. Train it with `hf-absa train`.")
-    try:
-        Sidecar.read(str(folder), TRFBertConfig.from_dict(config))
-    except OSError as error:
-        raise AbsaError(first_line(error)) from error
-
-
-def _check_whole(file: Path) -> None:
-    if file.suffix == ".json":
-        _read_json(file)
-    elif file.suffix == ".safetensors":
-        try:
-            safe_open(file, "pt")  # checks the header against the file's length
-        except SafetensorError as error:
-            raise AbsaError(f"{file} is damaged: {first_line(error)}") from error
-
-
-def _read_json(file: Path) -> Any:
-    try:
-        return json.loads(file.read_bytes())
-    except ValueError as error:
-        raise AbsaError(f"{file} is damaged: {first_line(error)}") from error
+def _matches(name: str, patterns: tuple[str, ...]) -> bool:
+    return any(fnmatchcase(name, pattern) for pattern in patterns)
