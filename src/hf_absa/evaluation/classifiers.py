@@ -55,27 +55,31 @@ class Problem(NamedTuple):
     classes: np.ndarray
 
 
-def classification_problems(examples: Sequence[Example], config: AbsaConfig) -> tuple[list[Problem], Problem | None]:
+def classification_problems(
+    examples: Sequence[Example], config: AbsaConfig, distinct: bool = False
+) -> tuple[list[Problem], Problem | None]:
     """Return the problems for the aspects, and the one for polarity if the task has it.
 
     Each aspect is present (1) or absent (0) in each text. With `single_aspect`, the aspects are instead the classes of
-    one problem. That one, and polarity, take a text once for each of its opinions.
+    one problem. That one, and polarity, take a text once for each of its opinions, or for each `distinct` label.
     """
-    targets = np.zeros((len(examples), len(config.label_space)), bool)
     label_ids = {label: index for index, label in enumerate(config.label_space)}
+    opinions = []
     for row, example in enumerate(examples):
         for one in example["aspects"]:
             label = (one["aspect"] if config.aspects else None, one["polarity"] if config.polarities else None)
             if label in label_ids:
-                targets[row, label_ids[label]] = True
-    targets = targets.reshape(-1, *config.grid)
+                opinions.append((row, *divmod(label_ids[label], config.grid[1])))
+    presence = np.zeros((len(config.aspects), len(examples)), int)
+    for row, aspect, _ in opinions if config.aspects else []:
+        presence[aspect, row] = 1
     # With no opinion to learn from, every class gets the same text, and so the same probability.
-    rows, aspects, polarities = (targets if targets.any() else ~targets[:1]).nonzero()
+    opinions = opinions or [(0, *label) for label in np.ndindex(config.grid)]
+    rows, aspects, polarities = np.array(sorted(set(opinions)) if distinct else opinions).T
 
     polarity = Problem(rows, polarities) if config.polarities else None
     if config.single_aspect:
         return [Problem(rows, aspects)], polarity
-    presence = targets.any(2).astype(int).T if config.aspects else []
     return [Problem(np.arange(len(examples)), present) for present in presence], polarity
 
 

@@ -35,7 +35,7 @@ def fit_sidecar(
 
 def fit_forests(features: sparse.csr_matrix, train: Encoded, settings: TRFBertSettings) -> list[RandomForestClassifier]:
     """Fit the forests in the order that `Sidecar` reads them."""
-    aspects, polarity = classification_problems(train.examples, train.config)
+    aspects, polarity = classification_problems(train.examples, train.config, distinct=True)
     groups = np.array([group_id(example["text"]) for example in train.examples])
     forests = [_fit(features, problem, groups, settings) for problem in aspects]
     if polarity is not None:
