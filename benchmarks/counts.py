@@ -14,7 +14,6 @@ estimates the count of every (aspect, polarity) pair. The models are:
 import argparse
 import tempfile
 from collections.abc import Callable, Sequence
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -31,6 +30,7 @@ from hf_absa.hub.markdown import table
 from hf_absa.inference.decoding import decode
 from hf_absa.models.configuration_absa import AbsaConfig
 from hf_absa.models.scores import to_logits
+from hf_absa.storage.held_out import read_held_out
 from hf_absa.text.normalization import group_id
 
 # Given the sample's positions, a model returns its findings for every comment, and its held-out ones for the sample.
@@ -68,7 +68,7 @@ def trained_model(comments: Sequence[Example], name: str) -> Model:
         labelled = [comments[row] for row in sample]
         with tempfile.TemporaryDirectory() as folder:
             hf_absa.train(labelled, folder, model=name)
-            held_out = {answer.group: answer.findings for answer in read_held_out(Path(folder))}
+            held_out = {answer.group: answer.findings for answer in read_held_out(folder)}
             return hf_absa.load(folder)(texts_of(comments)), [held_out[group_id(one)] for one in texts_of(labelled)]
 
     return model

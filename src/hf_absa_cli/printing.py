@@ -19,14 +19,14 @@ _CLASS_MEASURES = {"precision": "precision", "recall": "recall", "F1": "f1"}
 
 
 def score_table(scores: Scores) -> str:
-    """Return a row for each level, below any warning that the scores carry."""
+    """Return a row for each level, below any warning or note that the scores carry."""
     intervals = scores.get("intervals", {})
     rows = [[f"{scores['texts']} text{'s' * (scores['texts'] != 1)}", *_AVERAGES]]
     for level in _LEVELS:
         if f"{level}_accuracy" in scores:
             keys = [f"{level}_{measure}" for measure in _AVERAGES.values()]
             rows.append([level, *(with_interval(scores[key], intervals.get(key)) for key in keys)])
-    lines = [f"Warning: {scores['warning']}"] if "warning" in scores else []
+    lines = [f"{kind.capitalize()}: {scores[kind]}" for kind in ("warning", "note") if kind in scores]
     lines += [_aligned(rows), *(["In brackets: 95% intervals."] if intervals else [])]
     return "\n".join(lines)
 

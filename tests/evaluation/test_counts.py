@@ -24,15 +24,16 @@ def test_no_example_in_the_sample_does_not_prove_that_there_is_none():
 
 def test_a_faultless_sample_still_leaves_a_margin():
     _, low, high = estimate_count(ones(300, 1000), ones(30, 100), ones(30, 100))
-    assert 250 < low < 280
-    assert 320 < high < 350
+    assert 250 < low < 285
+    assert 315 < high < 350
 
 
 def test_labels_are_counted_as_they_are():
     assert estimate_count(ones(9, 50), ones(9, 50), ones(4, 50)) == (4, 4, 4)
     assert estimate_count(ones(9, 50), [], []) == (9, None, None)
+    assert estimate_count(ones(0, 1000), ones(0, 100), ones(1, 100)).low >= 1
+    assert estimate_count(ones(990, 1000), ones(90, 100), ones(99, 100)).high <= 999
     searched = [1] * 40 + [None] * 960
-    assert estimate_count(ones(0, 1000), ones(0, 100), ones(0, 100), searched)[:2] == (40, 40)
     assert estimate_count(ones(0, 1000), [], [], searched) == (40, None, None)
 
 

@@ -7,14 +7,16 @@ from tqdm.auto import tqdm
 
 from hf_absa.data.dataset_loading import Splits, load_splits, read_splits
 from hf_absa.data.layout import Layout
-from hf_absa.data.opening import UNSPLIT, Data, Opened, open_splits
+from hf_absa.data.opening import UNSPLIT, Data, Opened, open_splits, with_remembered
 from hf_absa.data.schema import Example
 from hf_absa.errors import AbsaError, option
-from hf_absa.evaluation.scoring import score_logits, warn_of_unknown_labels
+from hf_absa.evaluation.scoring import score_cross_validated, score_logits, warn_of_unknown_labels
 from hf_absa.evaluation.seen import drop_seen, learned_groups
 from hf_absa.inference.analyzer import Analyzer
 from hf_absa.inference.model_loading import Model, load
 from hf_absa.processes import is_main_process
+from hf_absa.storage.folder import remembered_layout
+from hf_absa.storage.held_out import read_held_out
 
 logger = logging.getLogger(__name__)
 
@@ -23,10 +25,16 @@ _CANNOT_TELL = (
     "This model does not list the texts that it was trained on, so hf-absa cannot tell whether it has seen these. "
     "If it has, the scores are too high."
 )
+_CROSS_VALIDATED = (
+    "The model learned all these texts, so these are the scores of its cross-validation, in which each text was "
+    "answered by a model that had not learned it."
+)
 
 
 def evaluate(model: Model, data: Data, *, split: str | None = None, **layout: Unpack[Layout]) -> dict[str, Any]:
     """Score a model on the data's test split, or on all of it if it has no splits, without the texts that it learned.
+
+    If it learned them all and was scored by cross-validation, the result is those scores, with a `note` that says so.
 
     Args:
         model: A saved or exported model's folder, its name on the Hub, or what `load` returned.
@@ -48,7 +56,7 @@ def evaluate(model: Model, data: Data, *, split: str | None = None, **layout: Un
     """
     analyzer = load(model).shared()
     analyzer.precision = "fp32"  # on a copy, and so that a score does not depend on the machine
-    opened = open_splits(data, layout)
+    opened = open_splits(data, with_remembered(data, layout, remembered_layout(analyzer)))
     splits = load_splits(opened, analyzer.config.task, layout)
     examples = _chosen(opened, splits, split, analyzer.config.task)
     seen = learned_groups(analyzer, splits)
@@ -61,9 +69,7 @@ def evaluate(model: Model, data: Data, *, split: str | None = None, **layout: Un
         warning = f"The model has seen {overlap} of these {len(examples)} texts, so the scores are too high."
         return _with_warning(_scores(analyzer, examples, opened), warning, overlap)
     if not unseen:
-        raise AbsaError(
-            f"The model was trained or tuned on all these texts. To score them anyway, add {option('split', UNSPLIT)}."
-        )
+        return _cross_validated(analyzer, examples)
     if overlap:
         logger.warning("Left out %d of %d texts, which the model was trained or tuned on", overlap, len(examples))
     return _scores(analyzer, unseen, opened)
@@ -90,6 +96,16 @@ def _scores(analyzer: Analyzer, examples: list[Example], opened: Opened) -> dict
     analyzer.check_readable(texts[:: len(texts) // _CHECKED_TEXTS + 1], source)
     with tqdm(total=len(texts), unit="text", disable=not is_main_process(), delay=2, leave=False) as bar:
         return score_logits(analyzer.logits(texts, bar.update), examples, analyzer.config, intervals=True)
+
+
+def _cross_validated(analyzer: Analyzer, examples: list[Example]) -> dict[str, Any]:
+    scores = score_cross_validated(read_held_out(analyzer), examples)
+    if scores is None:
+        raise AbsaError(
+            "The model was trained or tuned on all these texts. Its card has its scores on texts that it had not "
+            f"learned. To score these anyway, add {option('split', UNSPLIT)}."
+        )
+    return {"note": _CROSS_VALIDATED, **scores}
 
 
 def _with_warning(scores: dict[str, Any], warning: str, seen: int | None) -> dict[str, Any]:

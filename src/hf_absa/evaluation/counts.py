@@ -13,10 +13,10 @@ from numpy.typing import ArrayLike
 from scipy import optimize, special
 
 _TAIL = 0.025
-# Before any label, the model is trusted by half, with the weight of one comment.
-_PRIOR_TRUST, _PRIOR_WEIGHT = 0.5, 1.0
+# Before any label, the model is trusted by half, with the weight of three comments that have the label.
+_PRIOR_TRUST, _PRIOR_WEIGHT = 0.5, 3.0
 # A small sample may hold none of the model's errors by luck, so allow for this many more.
-_UNSEEN_ERRORS = 2.0
+_UNSEEN_ERRORS = 1.0
 
 
 class Count(NamedTuple):
@@ -45,9 +45,10 @@ def estimate_count(
         predicted_all: For each comment, the model's probability of the label, or its answer as 0 or 1.
         predicted_labelled: The same for a random sample of comments, from a model that had not learned them.
         true_labelled: The sample's labels, as 0 or 1.
-        known: For each comment, its label as 0 or 1 if a person gave one, however it was chosen, and otherwise None.
-            Without this, the sample is taken to be among the comments, with the same predictions in both arguments.
-            With it, the sample may also come from other comments of the same kind.
+        known: For each comment, its label as 0 or 1 if it is in the sample, and otherwise None. With this, some or all
+            of the sample may be other comments of the same kind. Without it, the sample is among the comments, with
+            the same predictions in both arguments. Leave out labels that were searched for, unless there is no sample:
+            the sample already stands for such comments, which would be counted twice.
 
     Example:
         >>> estimate_count([1] * 100 + [0] * 900, [1] * 10 + [0] * 90, [1] * 8 + [0] * 92)

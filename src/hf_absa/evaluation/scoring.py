@@ -1,6 +1,8 @@
-"""Scoring a model's logits against labelled texts."""
+"""Scoring a model's answers against labelled texts."""
 
 import logging
+from collections import defaultdict
+from itertools import cycle
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,6 +12,8 @@ from hf_absa.data.schema import Example, label_names
 from hf_absa.evaluation.metric import compute_scores
 from hf_absa.inference.decoding import decode
 from hf_absa.models.configuration_absa import AbsaConfig
+from hf_absa.storage.held_out import HeldOut
+from hf_absa.text.normalization import group_id
 
 logger = logging.getLogger(__name__)
 
@@ -32,3 +36,20 @@ def score_logits(
     references = [example["aspects"] for example in examples]
     findings, polarities = decode(logits, config, threshold), decode(logits, config, 0)
     return {"texts": len(examples), **compute_scores(findings, references, polarities, intervals=intervals)}
+
+
+def score_cross_validated(held_out: Sequence[HeldOut], examples: Sequence[Example]) -> dict[str, Any] | None:
+    """Score the answers that cross-validation gave these texts, or return None if it did not answer them all."""
+    by_group = defaultdict(list)
+    for answer in held_out:
+        if answer.split == "cross_validation":
+            by_group[answer.group].append(answer)
+    groups = [group_id(example["text"]) for example in examples]
+    if not by_group.keys() >= set(groups):
+        return None
+    # Near-identical texts share a group, and take its answers in turn.
+    turns = {group: cycle(answers) for group, answers in by_group.items()}
+    answers = [next(turns[group]) for group in groups]
+    references = [example["aspects"] for example in examples]
+    findings, polarities = [one.findings for one in answers], [one.polarities for one in answers]
+    return {"texts": len(examples), **compute_scores(findings, references, polarities, intervals=True)}

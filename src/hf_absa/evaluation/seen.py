@@ -2,15 +2,13 @@
 
 import hashlib
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from pathlib import Path
-from typing import Any
-
-from transformers.utils import cached_file
 
 from hf_absa.data.provenance import PUBLISHED
 from hf_absa.data.schema import Example, count_labels
-from hf_absa.inference.analyzer import Analyzer
-from hf_absa.storage.folder import RECORD_FILE, SEEN_FILE, read_record, seen_groups
+from hf_absa.errors import AbsaError
+from hf_absa.storage.folder import read_seen
+from hf_absa.storage.location import SavedModel
+from hf_absa.storage.record import RunRecord, read_record
 from hf_absa.text.normalization import group_id
 
 
@@ -24,21 +22,20 @@ def seen_digest(seen: Iterable[str]) -> str:
     return hashlib.sha256("\n".join(sorted(set(seen))).encode()).hexdigest()[:16]
 
 
-def learned_groups(analyzer: Analyzer, splits: Mapping[str, Sequence[Example]]) -> set[str] | None:
+def learned_groups(model: SavedModel, splits: Mapping[str, Sequence[Example]]) -> set[str] | None:
     """Return the group ids of the texts that a model was trained or tuned on, or None if that cannot be told.
 
     The model's folder lists them. A pushed model has no list, because the hash of a short text can be guessed, but its
     record can still show that `splits` is the very data that it was trained on.
     """
-    folder = folder_of(analyzer)
-    if folder is None:
-        return None
-    record = read_record(folder)
+    listed = read_seen(model)
+    try:
+        record = read_record(model)
+    except AbsaError:  # the list does without the record
+        return listed
     digest = record.get("seen_digest")
-    if (folder / SEEN_FILE).is_file():
-        listed = seen_groups(folder) or set()
-        if digest in (None, seen_digest(listed)):
-            return listed
+    if listed is not None and digest in (None, seen_digest(listed)):
+        return listed
 
     groups = {name: {group_id(example["text"]) for example in examples} for name, examples in splits.items()}
     outside_test = set().union(*(members for name, members in groups.items() if name != "test"))
@@ -48,24 +45,12 @@ def learned_groups(analyzer: Analyzer, splits: Mapping[str, Sequence[Example]]) 
     return outside_test if _was_trained_on_published(record, splits) else None
 
 
-def folder_of(analyzer: Analyzer) -> Path | None:
-    """Return the folder that a model was loaded from. For one on the Hub, that is the cached copy, with its record."""
-    name = analyzer.config.name_or_path
-    if not name:
-        return None
-    if Path(name).is_dir():
-        return Path(name)
-    try:
-        return Path(str(cached_file(name, RECORD_FILE, revision=getattr(analyzer.config, "_commit_hash", None)))).parent
-    except (OSError, ValueError):  # the record is optional
-        return None
-
-
-def _was_trained_on_published(record: Mapping[str, Any], splits: Mapping[str, Sequence[Example]]) -> bool:
+def _was_trained_on_published(record: RunRecord, splits: Mapping[str, Sequence[Example]]) -> bool:
     """A published dataset's splits never change, so its name and each split's label counts identify them."""
     return (
-        record.get("data", {}).get("name") in PUBLISHED
+        "data" in record
+        and record["data"]["name"] in PUBLISHED
         and not record.get("teacher")  # which may have learned the test split
-        and "test" in splits
-        and record.get("labels") == {name: count_labels(examples) for name, examples in splits.items()}
+        and "test" in record["scores"]
+        and record["labels"] == {name: count_labels(examples) for name, examples in splits.items()}
     )
