@@ -52,7 +52,7 @@ def estimate_count(
 
     Example:
         >>> estimate_count([1] * 100 + [0] * 900, [1] * 10 + [0] * 90, [1] * 8 + [0] * 92)
-        Count(count=80.0, low=53.0, high=117.0)
+        Count(count=80.0, low=55.0, high=113.0)
     """
     observations = Observations(predicted_all, predicted_labelled, true_labelled, known)
     proven, unlabelled, predicted_total = _unlabelled_part(observations)

@@ -2,8 +2,8 @@
 
 import logging
 from collections import defaultdict
-from itertools import cycle
 from collections.abc import Sequence
+from itertools import cycle
 from typing import Any
 
 from torch import Tensor
