@@ -81,6 +81,7 @@ def benchmark(
     # All the data is read first, so that a bad file does not stop the run hours later.
     opened = [open_splits(one, layout) for one in (plan.data if data is None else [data])]
     prepared = [(provenance_of(one), make_folds(load_splits(one, plan.task, layout), plan)) for one in opened]
+    (folder / _TRIALS).mkdir(parents=True, exist_ok=True)  # so that another part may start here at once
     results = {
         "title": plan.title,
         "method": describe_method(plan),
