@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: install demo test cards format pins
+.PHONY: install demo test behaviour starter docs cards format pins
 
 install: $(INSTALLED)
 
@@ -20,6 +20,16 @@ test: $(INSTALLED)
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	OMP_NUM_THREADS=1 $(BIN)/pytest --cov --numprocesses 2 --dist loadfile
+
+# Plain sentences, on the real starter. It downloads LaBSE. The floor catches a broken starter.
+behaviour: $(INSTALLED)
+	$(BIN)/python benchmarks/behaviour.py --least 0.6
+
+starter: $(INSTALLED)
+	$(BIN)/python starter/build.py
+
+docs: $(INSTALLED)
+	$(BIN)/python docs/generate_settings.py
 
 cards: $(INSTALLED)
 	$(BIN)/python model_cards/regenerate.py

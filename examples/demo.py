@@ -1,33 +1,40 @@
-"""Train the default model on the embedded sample, then analyse reviews that it has not seen."""
+"""Make a model from four aspects' names, with no labels, and analyse some reviews with it."""
 
 import logging
 import tempfile
 
 import hf_absa
 
+ASPECTS = [
+    "food=taste of the dishes and drinks",
+    "price",
+    "service=staff and waiting time",
+    "ambience=the place itself",
+]
 REVIEWS = [
     "খাবার খুব সুস্বাদু ছিল, কিন্তু দাম অনেক বেশি।",
-    "ওয়েটারদের ব্যবহার খুবই খারাপ।",
+    "খাবার ভালো ছিল না",
+    "waiter er bebohar khub baje",
     "Abincin yana da daɗi sosai, amma wurin akwai datti.",
-    "Farashinsu yana da sauƙi.",
     "The staff were lovely, but my soup was cold and bland.",
-    "A quiet, cosy place with fair prices.",
+    "See you all on Friday.",
 ]
 
 
 def main() -> None:
     logging.basicConfig(format="%(message)s")
     logging.getLogger("hf_absa").setLevel(logging.INFO)
-    with tempfile.TemporaryDirectory() as folder:
-        hf_absa.train("sample", output=folder)
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        hf_absa.train(REVIEWS, output=folder, aspects=ASPECTS)
         model = hf_absa.load(folder)
-        results = model(REVIEWS)
+        print("\nWith no labels, only the aspects' names:\n")
+        for review, findings in zip(REVIEWS, model(REVIEWS), strict=True):
+            answers = [f"{one['aspect']}: {one['polarity']} ({one['score']:.2f})" for one in findings]
+            print(f"{review}\n    {', '.join(answers) or 'no aspect'}")
+        print()
         page = hf_absa.report(model, "sample", output="report.html")
-    print("\nThe sample is model-written and model-labelled: a demonstration, not a benchmark.\n")
-    for review, findings in zip(REVIEWS, results, strict=True):
-        print(review)
-        print("   ", ", ".join(f"{one['aspect']}: {one['polarity']} ({one['score']:.2f})" for one in findings) or "-")
-    print(f"\nOpen {page} to see the whole sample at a glance.")
+    print(f"\nOpen {page} for a report on the embedded sample, checked against the sample's labels.")
+    print("The sample is model-written and model-labelled: a demonstration, not a benchmark.")
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ import io
 import json
 import logging
 import os
+import signal
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -19,11 +20,15 @@ _INTERRUPTED = 130
 def main(argv: Sequence[str] | None = None) -> int:
     options = vars(build_parser().parse_args(argv))
     is_training = options["function"] == "train"
+    # Told to end, a command cleans up as it does after Ctrl-C.
+    handler = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         return _run(options)
     except KeyboardInterrupt:
         print("Interrupted." + " Add --resume to go on." * is_training, file=sys.stderr)
         return _INTERRUPTED
+    finally:
+        signal.signal(signal.SIGTERM, handler)
 
 
 def _run(options: dict[str, Any]) -> int:
@@ -62,6 +67,15 @@ def _only_our_messages() -> Iterator[None]:
     hook = transformers.logging.set_tqdm_hook(lambda bar, args, kwargs: bar(*args, **{**kwargs, "disable": True}))
     logger, handler = logging.getLogger("hf_absa"), logging.StreamHandler()
     logger.setLevel(logging.INFO if _is_first_process() else logging.ERROR)
+    # A command may open a file twice, and would then say the same of it twice.
+    shown: set[str] = set()
+
+    def is_new(record: logging.LogRecord) -> bool:
+        count = len(shown)
+        shown.add(record.getMessage())
+        return len(shown) > count
+
+    handler.addFilter(is_new)
     logger.addHandler(handler)
     try:
         yield
