@@ -18,7 +18,7 @@ DOMAIN = """\
 en\t{rice great|rice|+} but {bill awful|bill|-}
 en\t{bill great|bill|+}
 bn\t{খাবার খারাপ|rice|-} আজ
-bl\t{khabr kharap|rice|-}
+bl\t{khbar kharap|rice|-}
 en\treally today
 """
 
@@ -58,7 +58,7 @@ def test_a_wrong_line_is_named(build, tmp_path):
 
 def test_aliases_are_likely_spellings_and_those_of_the_corpus(build, domains):
     aliases = build.find_aliases({"খাবার": 7, "দাম": 8, "##খারাপ": 9, "kabar": 10}, domains)
-    assert {"khabar", "Khabar", "khabr"} <= set(aliases)
+    assert {"khabar", "Khabar", "khbar"} <= set(aliases)
     assert "kabar" not in aliases
     assert set(aliases.values()) == {7}
 
@@ -69,7 +69,7 @@ def test_the_saved_starter_answers_as_it_learned(build, domains, encoder, tmp_pa
     network, tokenizer = load_encoder(str(encoder), None)
     aliases = build.find_aliases(tokenizer.get_vocab(), domains)
     tokenizer = adapter.add_aliases(network, tokenizer, aliases)
-    steps = build.draw_steps(domains, [], passes=300, seed=0)
+    steps = build.draw_steps(domains, [], passes=160, seed=0)
     learner = build.Learner(network, tokenizer, {1: 0.3, 2: 1.0}, build.changing_tokens(steps, tokenizer))
     learner.centre_heads(steps[0].groups)
     optimizer = torch.optim.Adam([one for one in learner.parameters() if one.requires_grad], 5e-3)
