@@ -78,7 +78,9 @@ def output_file(path: Path, overwrite: bool = True) -> Iterator[IO[bytes]]:
                     shutil.copyfileobj(unnamed, named)
                 _publish(scratch / path.name, path, overwrite)
     except OSError as error:
-        raise AbsaError(f"Could not write {path}: {error.strerror or first_line(error)}. It is unchanged.") from error
+        raise AbsaError(
+            f"Could not write {path}: {error.strerror or first_line(error)}. No file has changed."
+        ) from error
 
 
 @contextmanager
