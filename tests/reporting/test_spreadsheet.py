@@ -8,6 +8,7 @@ from openpyxl.chart import BarChart, Reference
 from openpyxl.comments import Comment
 from openpyxl.styles import Font, PatternFill
 from openpyxl.worksheet.table import Table
+from toys import toy_rows, write_csv
 
 import hf_absa
 
@@ -136,3 +137,21 @@ def test_a_new_workbook_is_ready_to_send(model, tmp_path):
     assert values(sheet["B"])[1:] == [
         *("a_xFFFF__x000B_<&>\r\n", datetime(2024, 1, 2), "2024-01-02 00:00:00+00:00", str(10**18), None, True, "[1]")
     ]
+
+
+def test_the_summary_has_the_counts_and_margins_of_summarize(model, tmp_path):
+    rows = [(f"{text} sosai", *(labels if n % 3 else ("", ""))) for n, (text, *labels) in enumerate(toy_rows(60, 5))]
+    source = write_csv(tmp_path / "in.csv", rows)
+    hf_absa.predict(model, source, output=tmp_path / "out.xlsx")
+    header, *sheet = openpyxl.load_workbook(tmp_path / "out.xlsx")["Summary"].values
+    expected = sorted(hf_absa.summarize(model, source), key=lambda row: -row["count"])
+    assert [dict(zip(header[:5], row, strict=False)) for row in sheet[:6]] == expected
+    assert expected[0]["low"] < expected[0]["high"]
+    assert any("95% margins" in (row[0] or "") for row in sheet[6:])
+
+
+def test_our_summary_takes_no_sheet_of_theirs_and_the_output_can_be_read_again(predict, model, tmp_path):
+    workbook = predict()
+    assert (workbook.sheetnames, workbook["Summary"]["A1"].value) == (["Summary", "Kano's", "Summary 2"], 42)
+    assert any("unchecked" in (note or "") for note in values(workbook["Summary 2"]["A"]))
+    assert [row["predicted_food"] for row in hf_absa.predict(model, tmp_path / "out.xlsx")] == ["positive", None]

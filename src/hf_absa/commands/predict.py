@@ -9,14 +9,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
-from hf_absa.atomic import check_output_file, output_file
+from hf_absa.atomic import check_output_file
 from hf_absa.data.layout import Layout
-from hf_absa.data.opening import Data, data_files, open_splits, open_table
+from hf_absa.data.opening import Data, data_files, open_splits, open_table, with_remembered
 from hf_absa.errors import AbsaError, option
 from hf_absa.inference.model_loading import Model, load
 from hf_absa.inference.rows import AnalysedRow, AnswerCounts, analyse_rows, survey
 from hf_absa.processes import from_main_process, is_main_process
 from hf_absa.reporting.answer_columns import flat_columns, frame_with_answers, nested_columns, with_answers
+from hf_absa.storage.folder import remembered_layout
 from hf_absa.tables.output_cells import to_json
 from hf_absa.tables.readers import STANDARD_STREAM
 from hf_absa.tables.table import Table
@@ -82,7 +83,7 @@ def predict(
     if file is None:
         table = open_table(open_splits([{layout.get("text_column") or "text": text}], layout, quiet=True), {})
     else:
-        table = open_table(file, layout, split)
+        table = open_table(file, with_remembered(file, layout, remembered_layout(model)), split)
     total, sample = survey(table)
     if suffix == ".xlsx":
         check_fits_xlsx(table)
@@ -101,13 +102,9 @@ def predict(
     elif path is None:
         sys.stdout.writelines(f"{to_json(record)}\n" for record in records(with_answers(table, analysed, nested)))
     elif suffix == ".xlsx":
-        from hf_absa.reporting.spreadsheet import add_answers, open_workbook  # slow to import
+        from hf_absa.reporting.spreadsheet import write_workbook  # slow to import
 
-        workbook = open_workbook(table)
-        findings = {number: found for (number, _), found in analysed}
-        add_answers(workbook, table, findings, flat)
-        with output_file(path, overwrite) as written:
-            workbook.save(written)
+        write_workbook(analyzer, table, analysed, flat, path, overwrite)
     else:
         typed = replace(table, types=arrow_types(table)) if suffix == ".parquet" else table
         write_table(with_answers(typed, analysed, nested if suffix in NESTED_FORMATS else flat), path, overwrite)

@@ -31,7 +31,8 @@ class AnswerColumn:
 
 def nested_columns(evidence: bool) -> list[AnswerColumn]:
     """Return `aspects`, which holds the list of findings."""
-    return [AnswerColumn("aspects", list, pa.list_(pa.struct(_FINDING | (_EVIDENCE if evidence else {}))))]
+    finding = pa.struct(_FINDING | (_EVIDENCE if evidence else {}))
+    return [AnswerColumn("aspects", lambda findings: findings, pa.list_(finding))]
 
 
 def flat_columns(aspects: Sequence[str], evidence: bool) -> list[AnswerColumn]:

@@ -15,7 +15,7 @@ from hf_absa.tables.xlsx_output.archive import Style, Workbook
 
 # The numbers of the formats that are built into xlsx. A datetime is also a date, and so comes first.
 _TIME_FORMATS = {datetime: 22, date: 14, time: 21, timedelta: 46}
-_PERCENT_FORMAT = 9
+_PERCENT_FORMAT, _WHOLE_FORMAT = 9, 3
 _MOST_DIGITS = 15
 # What XML cannot hold is written as _xHHHH_, so an underscore that begins such a run is escaped too.
 _UNWRITABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
@@ -25,12 +25,16 @@ class Percent(float):
     """A share from 0 to 1, which a sheet shows as a percentage."""
 
 
+class Whole(float):
+    """A number that a sheet shows rounded to a whole one."""
+
+
 class CellWriter:
     """Making one adds the styles that cells need to the workbook."""
 
     def __init__(self, workbook: Workbook) -> None:
         self.plain, self.bold, self.wrapped = map(workbook.style_id, (Style(), Style(bold=True), Style(wrap=True)))
-        formats = _TIME_FORMATS | {Percent: _PERCENT_FORMAT}
+        formats = _TIME_FORMATS | {Percent: _PERCENT_FORMAT, Whole: _WHOLE_FORMAT}
         self._formats = {kind: workbook.style_id(Style(number)) for kind, number in formats.items()}
 
     def xml(self, reference: str, value: object, style: int) -> str:

@@ -7,7 +7,7 @@ from openpyxl.utils import absolute_coordinate, get_column_letter, quote_sheetna
 
 from hf_absa.tables.table import Table, cell_text
 from hf_absa.tables.xlsx_output.archive import MAIN, Workbook, append, child
-from hf_absa.tables.xlsx_output.cell_xml import CellWriter
+from hf_absa.tables.xlsx_output.cell_xml import CellWriter, Percent, Whole
 
 FILTER_NAME = "_xlnm._FilterDatabase"
 _SAMPLED_ROWS = 500
@@ -48,7 +48,7 @@ def add_table(workbook: Workbook, name: str, table: Table, notes: Sequence[str] 
 
 
 def column_width(title: str, values: Iterable[object]) -> int:
-    longest = max((len(cell_text(value)) for value in values), default=0)
+    longest = max((len(cell_text(value)) for value in values if not isinstance(value, Percent | Whole)), default=0)
     return min(_WIDEST, max(_NARROWEST, longest + _PADDING, len(title) + _PADDING + _ARROW))
 
 
