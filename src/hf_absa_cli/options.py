@@ -36,8 +36,7 @@ class DataName(str):
 
 class OneOrSeveral(argparse.Action):
     def __call__(self, parser: argparse.ArgumentParser, options: Any, names: Any, flag: str | None = None) -> None:
-        if names and names != argparse.SUPPRESS:
-            setattr(options, self.dest, names[0] if len(names) == 1 else list(map(DataName, names)))
+        setattr(options, self.dest, names[0] if len(names) == 1 else list(map(DataName, names)))
 
 
 class Pairs(argparse.Action):
@@ -74,13 +73,9 @@ def add_command(
 
 
 def add_data(command: argparse.ArgumentParser, keyword: str = "data", required: bool = True) -> None:
-    command.add_argument(
-        keyword,
-        metavar="DATA",
-        nargs="+" if required else "*",
-        action=OneOrSeveral,
-        help=f"{DATA_HELP}. Several are read as one",
-    )
+    summary = f"{DATA_HELP}. Several are read as one"
+    # Not nargs="*", which matches nothing at once if an option comes before the files.
+    command.add_argument(keyword, metavar="DATA", nargs="+", action=OneOrSeveral, help=summary).required = required
 
 
 def add_aspects(command: argparse.ArgumentParser, purpose: str, required: bool = False) -> None:

@@ -16,7 +16,7 @@ from hf_absa.data.layout import Layout
 from hf_absa.data.opening import Data
 from hf_absa.data.provenance import Provenance
 from hf_absa.data.schema import count_labels
-from hf_absa.errors import AbsaError, first_line
+from hf_absa.errors import AbsaError, first_line, option
 from hf_absa.hub.card_tables import counts_table
 from hf_absa.hub.markdown import escape
 from hf_absa.hub.upload import check_repository, push_dataset
@@ -42,10 +42,16 @@ def export_dataset(
         card: A Markdown file to start the card with, in place of a statement of the data's provenance.
         push_to_hub: A dataset repository to upload the folder to.
         public: Let anyone read that repository, if it is new.
-        **layout: How to read data that does not explain itself, such as `text_column`.
+        **layout: How to read data that does not explain itself: `text_column`, `aspect_column`, `polarity_column`,
+            `aspect_columns`, `sheet`, `rename_labels` and `keep_labels`. `load_dataset` describes each.
+
+    Example:
+        >>> folder = hf_absa.export_dataset("labelled.csv", "labelled-splits")
+        >>> (folder / "train.parquet").is_file()
+        True
     """
     if public and push_to_hub is None:
-        raise AbsaError("--public needs --push-to-hub REPO")
+        raise AbsaError(f"{option('public', True)} needs {option('push_to_hub', 'REPO')}")
     folder = Path(output)
     check_unused(folder)
     loaded = load_dataset(data, **layout)

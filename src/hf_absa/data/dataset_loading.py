@@ -11,15 +11,15 @@ from huggingface_hub import DatasetCard
 
 from hf_absa.data.data_names import SPLITS, UNSPLIT, Data, data_name, each_source, is_hub_dataset
 from hf_absa.data.label_origin import origin_reader
-from hf_absa.data.labels import labelled_rows
-from hf_absa.data.layout import Layout, layout_of
+from hf_absa.data.labels import keeps_labels, label_fields, labelled_rows, rows_by_split
+from hf_absa.data.layout import Layout
 from hf_absa.data.opening import Opened, open_splits
 from hf_absa.data.origins import read_origins
-from hf_absa.data.provenance import PUBLISHED, Provenance, combined, with_model_labels
-from hf_absa.data.schema import Example, features, merge_rows
+from hf_absa.data.provenance import PUBLISHED, Provenance, carried_provenance, combined, with_model_labels
+from hf_absa.data.schema import TASK_FIELDS, Example, features, merge_rows
 from hf_absa.data.spelling import settle_spellings
 from hf_absa.data.splits import SAMPLE_PATTERN, VALIDATION_PATTERN, split_examples, stable_split
-from hf_absa.errors import AbsaError
+from hf_absa.errors import AbsaError, option
 from hf_absa.text.normalization import group_id
 
 logger = logging.getLogger(__name__)
@@ -34,7 +34,7 @@ def load_splits(data: Data, task: str | None, layout: Layout) -> Splits:
     opened = open_splits(data, layout)
     splits = read_splits(opened, task, layout)
     # A published dataset never grows, so its splits can be stratified.
-    is_published = bool(data_name(each_source(opened.given)[0])) and len(each_source(opened.given)) == 1
+    is_published = all(map(data_name, each_source(opened.given)))
     if (unsplit := splits.pop(UNSPLIT, None)) is not None:
         parts = split_examples(unsplit, SAMPLE_PATTERN) if is_published else stable_split(unsplit)
         if not splits:
@@ -53,12 +53,18 @@ def load_splits(data: Data, task: str | None, layout: Layout) -> Splits:
 
 def read_splits(data: Data, task: str | None, layout: Layout) -> Splits:
     """Return the data's own splits as they are, with what is in none of them under UNSPLIT."""
+    if task is not None and task not in TASK_FIELDS:
+        raise AbsaError(f"{option('task', task)} is not one of {', '.join(TASK_FIELDS)}")
     tables = open_splits(data, layout)
-    rows = {name: labelled_rows(table, task) for name, table in tables.items()}
-    # What `load_dataset` returned has been through this already.
-    if not any(layout_of(table).get("keep_labels") for table in tables.values()) and not _carried(tables.given):
+    typed = rows_by_split(tables)
+    # Texts without labels may come beside the training data, as a competition's test split does.
+    if label_fields(typed.get("train", [])):
+        for name in [name for name, rows in typed.items() if not label_fields(rows)]:
+            logger.warning("%s: left out all %d rows, which have no labels", tables[name].source, len(typed.pop(name)))
+    rows = {name: labelled_rows(tables[name], task, own) for name, own in typed.items()}
+    if not keeps_labels(*tables.values()):
         rows = settle_spellings(rows, ", ".join(table.source for table in tables.values()))
-    return {name: merge_rows(rows[name], table.source) for name, table in tables.items()}
+    return {name: merge_rows(own, tables[name].source) for name, own in rows.items()}
 
 
 def to_dataset(examples: list[Example]) -> Dataset:
@@ -71,7 +77,7 @@ def provenance_of(data: Data, layout: Layout | None = None) -> Provenance:
     given = data.given if isinstance(data, Opened) else data
     sources = each_source(given)
     stated = combined([_stated_provenance(source) for source in sources])
-    if stated.name in PUBLISHED or stated.hub_id or _carried(given) or hasattr(data, "__next__"):
+    if stated.name in PUBLISHED or stated.hub_id or carried_provenance(given) or hasattr(data, "__next__"):
         return stated
     with suppress(AbsaError):  # whoever reads the labels reports what is wrong with them
         opened = open_splits(data, layout or {}, quiet=True)
@@ -88,17 +94,12 @@ def _stated_provenance(data: Data) -> Provenance:
     if isinstance(data, str) and is_hub_dataset(data):
         return Provenance(str(data), labels="The dataset's card says who labelled it.", hub_id=data.partition(":")[0])
     if not isinstance(data, str | os.PathLike):
-        return _carried(data) or Provenance()
+        return carried_provenance(data) or Provenance()
     card = Path(data, "README.md")
     if card.is_file() and f"\n{CARD_KEY}:" in (page := card.read_text("utf-8", errors="replace")):
         stated = Provenance(**DatasetCard(page).data[CARD_KEY])
         return replace(stated, language=tuple(stated.language))
     return Provenance(Path(data).resolve().name)
-
-
-def _carried(data: Data) -> Provenance | None:
-    """Return the provenance that `load_dataset` puts on its result."""
-    return carried if isinstance(carried := getattr(data, "provenance", None), Provenance) else None
 
 
 def _remove_overlap(splits: Splits, name: str, others: tuple[str, ...]) -> None:

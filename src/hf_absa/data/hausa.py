@@ -8,7 +8,8 @@ from pathlib import Path
 
 from hf_absa.data.schema import NO_ASPECT, LabelledRow
 from hf_absa.data.spelling import polarity_word
-from hf_absa.tables.table import Table, cell_text, fold
+from hf_absa.tables.cells import cell_text, fold
+from hf_absa.tables.table import Table
 from hf_absa.text.normalization import canonical
 
 logger = logging.getLogger(__name__)
@@ -22,7 +23,7 @@ def name_paper_aspects(rows: list[LabelledRow], table: Table) -> list[LabelledRo
     """Name the aspects 1-4 of a file in the format of arXiv 2405.19575. Any other file is left as it is."""
     columns = list(map(fold, table.columns))
     aspects = {row.aspect for row in rows} - {None, NO_ASPECT}
-    if "language" not in columns or not aspects & {*_PAPER_ASPECTS} or table.layout.get("keep_labels"):
+    if "language" not in columns or not aspects & {*_PAPER_ASPECTS}:
         return rows
     languages = {fold(cells[columns.index("language")]) for _, cells in table.rows}
     if not languages & {"hausa", "engausa"} or aspects - {*_PAPER_ASPECTS, *_PAPER_ASPECTS.values()}:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from hf_absa.tables.table import cell_text, fold
+from hf_absa.tables.cells import cell_text, fold
 
 ORIGIN_COLUMNS = LABELLED_BY, CHOSEN_BY, SUGGESTION_SHOWN = ("labelled_by", "chosen_by", "suggestion_shown")
 PERSON, RANDOM, SEARCH = "person", "random", "search"

@@ -6,7 +6,9 @@ from itertools import combinations
 from typing import Any, cast
 
 from hf_absa.errors import AbsaError
-from hf_absa.tables.table import Layout, MissingColumnError, Table, fold
+from hf_absa.tables.cells import fold
+from hf_absa.tables.table import Layout, Table
+from hf_absa.tables.text_column import MissingColumnError
 
 __all__ = ["Layout"]
 
@@ -45,14 +47,19 @@ def read_fitting(read: Callable[[Layout], Table], required: Mapping[str, Any], o
     # Codes such as 0 and 1 may mean something else in other columns.
     if fitting == named:
         fitting |= {key: optional[key] for key in ("rename_labels", "keep_labels") if key in optional}
-    return replace(table, layout=cast(Layout, {**table.layout, **fitting}))
+    return replace(table, layout=cast(Layout, {**table.layout, **fitting})) if fitting else table
 
 
 def _read_with_most(read: Callable[[Layout], Table], required: Mapping[str, Any], optional: Mapping[str, Any]) -> Table:
+    def with_texts(options: Mapping[str, Any]) -> Table:
+        table = read(cast(Layout, dict(options)))
+        _ = table.text_position  # refuses a table without a text column
+        return table
+
     for count in range(len(optional), 0, -1):
         for chosen in combinations(optional.items(), count):
             try:
-                return read(cast(Layout, {**required, **dict(chosen)}))
+                return with_texts({**required, **dict(chosen)})
             except MissingColumnError:
                 continue
-    return read(cast(Layout, dict(required)))
+    return with_texts(required)

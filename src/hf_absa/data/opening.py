@@ -19,11 +19,13 @@ from hf_absa.data.data_names import (
     is_hub_dataset,
     split_files,
 )
+from hf_absa.data.description import describe
 from hf_absa.data.layout import LABEL_COLUMN_OPTIONS, REMEMBERED, Layout, given_options, read_fitting
-from hf_absa.data.provenance import PUBLISHED, SAMPLE_NAME
+from hf_absa.data.provenance import PUBLISHED, SAMPLE_NAME, carried_provenance
 from hf_absa.errors import AbsaError, first_line, option
 from hf_absa.tables.joining import join_tables
-from hf_absa.tables.readers import STANDARD_STREAM, read_table, table_from_python
+from hf_absa.tables.readers import STANDARD_STREAM, read_table
+from hf_absa.tables.records import table_from_python
 from hf_absa.tables.table import Table
 
 if TYPE_CHECKING:
@@ -51,6 +53,8 @@ def open_splits(data: Data, layout: Layout, quiet: bool = False) -> Opened:
     if isinstance(data, Opened):
         return data
     required = given_options(layout)
+    if carried_provenance(data):  # `load_dataset` has checked these labels already
+        required["keep_labels"] = True
     optional = given_options(required.pop(REMEMBERED, {}))
     sources = each_source(data)
     readers = [pair for source in sources for pair in _readers(source).items()]
@@ -61,6 +65,9 @@ def open_splits(data: Data, layout: Layout, quiet: bool = False) -> Opened:
     for key, value in somewhere.items():
         if not any(key in table.layout for table in tables):
             raise AbsaError(f"{option(key, value)} fits none of {', '.join(table.source for table in tables)}")
+    if not quiet and logger.isEnabledFor(logging.INFO) and isinstance(sources[0], str | os.PathLike):
+        for table in tables:
+            logger.info("%s", describe(table))
     by_split = defaultdict(list)
     for (split, _), table in zip(readers, tables, strict=True):
         by_split[split].append(table)
@@ -83,7 +90,7 @@ def with_remembered(data: Data, layout: Layout, remembered: Mapping[str, Any]) -
 
     The user's own options come first. What `load_dataset` returned has been read already, and needs none.
     """
-    if not remembered or hasattr(data, "provenance"):
+    if not remembered or carried_provenance(data):
         return layout
     return cast(Layout, {**layout, REMEMBERED: remembered})
 

@@ -23,6 +23,11 @@ class Provenance:
     hub_id: str | None = None
 
 
+def carried_provenance(data: object) -> Provenance | None:
+    """Return the provenance that `load_dataset` puts on its result."""
+    return carried if isinstance(carried := getattr(data, "provenance", None), Provenance) else None
+
+
 def combined(sources: Sequence[Provenance]) -> Provenance:
     """Return the provenance of several datasets that are read as one. A licence holds only if all share it."""
     if len(sources) == 1:

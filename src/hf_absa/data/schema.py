@@ -4,10 +4,13 @@ import logging
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple, TypedDict
+from typing import TYPE_CHECKING, Any, NamedTuple, TypedDict
 
 from hf_absa.data.label_origin import UNKNOWN, Origin
 from hf_absa.text.normalization import canonical
+
+if TYPE_CHECKING:
+    from datasets import Features
 
 logger = logging.getLogger(__name__)
 
@@ -41,7 +44,7 @@ class LabelledRow(NamedTuple):
     origin: Origin = UNKNOWN
 
 
-def features() -> Any:
+def features() -> "Features":
     """Return the columns of a loaded dataset."""
     from datasets import Features, List, Value  # slow to import, and `predict` does without
 

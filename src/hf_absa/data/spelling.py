@@ -9,18 +9,26 @@ from functools import lru_cache
 from itertools import combinations
 
 from hf_absa.data.schema import NO_ASPECT, TASK_FIELDS, LabelledRow
-from hf_absa.errors import AbsaError
+from hf_absa.errors import AbsaError, option
 
 logger = logging.getLogger(__name__)
 
 POLARITY_WORDS = ("positive", "negative", "neutral")
+_OTHER_WORDS = {"position", "posture", "native", "narrative"}
 
 
 @lru_cache(4096)
 def polarity_word(label: str) -> str | None:
     """Return the usual polarity that a label spells, misspells or abbreviates."""
+    letters = label.rstrip(".")
+    # A digit or a sign marks a grade, as in `positive 2`, and is no slip.
+    if not letters.isalpha() or letters in _OTHER_WORDS:
+        return None
     for word in POLARITY_WORDS:
-        if label.rstrip(".") in (word, word[:3]) or (label[:1] == word[0] and _typing_distance(label, word) <= 2):
+        is_start = letters in (word[:3], word[:4] if word == "neutral" else word, word[:5])
+        if is_start or (
+            letters[0] == word[0] and abs(len(letters) - len(word)) <= 2 >= _typing_distance(letters, word)
+        ):
             return word
     return None
 
@@ -41,15 +49,21 @@ def settle_spellings(splits: Mapping[str, Sequence[LabelledRow]], source: str) -
         for name, rows in splits.items()
     }
     every_row = [row for rows in settled.values() for row in rows]
+    doubts, merges = [], {}
     for field in TASK_FIELDS["joint"]:
         counts = Counter(filter(None, (getattr(row, field) for row in every_row)))
         for pair in near_identical(counts):
             rare, common = sorted(pair, key=lambda label: (label == NO_ASPECT, counts[label]))
             where = next(row.where for row in every_row if getattr(row, field) == rare)
-            raise AbsaError(
-                f"{where}: the {field} {rare!r} ({counts[rare]} rows) looks like {common!r} ({counts[common]}). "
-                f"Merge them with --rename-label '{rare}={common}', or keep both with --keep-labels."
+            doubts.append(
+                f"{where}: the {field} {rare!r} ({counts[rare]} rows) looks like {common!r} ({counts[common]})"
             )
+            merges[rare] = common
+    if doubts:
+        raise AbsaError(
+            ";\n".join(doubts) + f". Merge them with {option('rename_labels', merges)} "
+            f"or keep them apart with {option('keep_labels', True)}"
+        )
     return settled
 
 

@@ -3,14 +3,15 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from hf_absa.tables.table import Part, Rereadable, Row, Table, fold
+from hf_absa.tables.cells import fold
+from hf_absa.tables.table import Part, Rereadable, Row, Table
 
 
 def join_tables(tables: Sequence[Table], source: str | None = None) -> Table:
     """Return the rows end to end, with numbers that run on. Columns of one name are one, and so are the texts'."""
     if len(tables) == 1:
         return tables[0]
-    files = [table for whole in tables for table in ([part.table for part in whole.parts] or [whole])]
+    files = [part.table for whole in tables for part in whole.files]
     names: dict[tuple[str, int] | None, str] = {}
     parts, offset = [], 0
     for table in files:

@@ -11,44 +11,40 @@ from typing import Any
 import webencodings
 
 from hf_absa.errors import AbsaError
-from hf_absa.tables.table import (
-    HEADER_SEARCH_ROWS,
-    Layout,
-    Rereadable,
-    Row,
-    Table,
-    find_header,
-    matches,
-    no_column,
-    table_from_grid,
-    table_from_records,
-    width,
-)
+from hf_absa.tables.bad_rows import bad_rows
+from hf_absa.tables.cells import width
+from hf_absa.tables.grids import head_of, table_from_grid
+from hf_absa.tables.header import find_header
+from hf_absa.tables.line_forms import table_from_lines
+from hf_absa.tables.records import table_from_records
+from hf_absa.tables.table import Rereadable, Row, Table, TableOptions
+from hf_absa.tables.text_column import MissingColumnError, named_for_text
 
 _DELIMITERS = ",;\t|"
 
 
-def read_delimited(path: Path, source: str, layout: Layout, delimiters: str = _DELIMITERS) -> Table:
+def read_delimited(path: Path, source: str, layout: TableOptions, delimiters: str = _DELIMITERS) -> Table:
     csv.field_size_limit(max(csv.field_size_limit(), min(path.stat().st_size, 2**31 - 1)))
+    chosen = layout.get("text_column")
 
-    def head(delimiter: str, **dialect: Any) -> list[list[str]]:
-        return list(islice(csv.reader(_lines(path, source), delimiter=delimiter, **dialect), HEADER_SEARCH_ROWS))
+    def head(delimiter: str, spaced: bool = True) -> list[Row]:
+        return head_of(enumerate(csv.reader(_lines(path, source), delimiter=delimiter, skipinitialspace=spaced), 1))
 
-    # The delimiter is the one under which the header looks most like a header.
-    heads = {mark: head(mark, skipinitialspace=True) for mark in delimiters}
-    delimiter = max(heads, key=lambda mark: find_header(heads[mark], layout)[0])
-    rank, index = find_header(heads[delimiter], layout)
-    if not rank:
-        raise no_column(
-            source, max((row for rows in heads.values() for row in rows[:5]), key=width, default=[]), layout
-        )
-    header = (index + 1, heads[delimiter][index])
-    typed_with_spaces = head(delimiter)[index : index + 1] != [header[1]]
+    def reading(delimiter: str) -> tuple[tuple[bool, bool, float], str, Row]:
+        """The best delimiter gives a header that names a text column, has several cells, and fits the rows."""
+        rows = head(delimiter)
+        if (index := find_header(rows, chosen)) is None:
+            raise MissingColumnError(f"{source}: there are no rows")
+        names = rows[index][1]
+        fitting = sum(len(cells) == len(names) for _, cells in rows[index:]) / len(rows)
+        return (bool(named_for_text(names, chosen)), len(names) > 1, fitting), delimiter, rows[index]
+
+    _, delimiter, header = max(map(reading, delimiters), key=lambda one: one[0])
+    typed_with_spaces = header not in head(delimiter, spaced=False)
 
     def table(**dialect: Any) -> Table:
-        grid = Rereadable(partial(_parse, path, source, header, delimiter=delimiter, **dialect))
-        columns = max(width(cells) for number, cells in grid if number >= header[0])
-        return table_from_grid(source, grid, header, columns, layout)
+        grid = Rereadable(partial(_parse, path, source, header[0], delimiter=delimiter, **dialect))
+        return table_from_grid(source, grid, header, layout)
 
     try:
         # Strict, because a quote that is never closed would swallow the rows after it.
@@ -59,59 +55,81 @@ def read_delimited(path: Path, source: str, layout: Layout, delimiters: str = _D
         return table(quoting=csv.QUOTE_NONE)  # most programs write tab-separated text with no quoting
 
 
-def read_lines(path: Path, source: str, layout: Layout) -> Table:
+def read_lines(path: Path, source: str, layout: TableOptions) -> Table:
     first = next(_lines(path, source), "")
-    if "\t" in first and matches([cell.strip('"\r\n') for cell in first.split("\t")], "text", layout):
+    if "\t" in first and named_for_text([cell.strip('"\r\n') for cell in first.split("\t")], layout.get("text_column")):
         return read_delimited(path, source, layout, "\t")
-    lines = Rereadable(lambda: enumerate(([line.rstrip("\r\n")] for line in _lines(path, source)), 1))
-    return Table(source, [layout.get("text_column", "text")], lines, layout)
+    return table_from_lines(source, lambda: (line.rstrip("\r\n") for line in _lines(path, source)), layout)
 
 
-def read_json_lines(path: Path, source: str, layout: Layout) -> Table:
+def read_json_lines(path: Path, source: str, layout: TableOptions) -> Table:
     if next(_lines(path, source), "").startswith("["):
         return read_json(path, source, layout)
 
     def records() -> Iterator[tuple[int, Any]]:
+        problems = []
         for number, line in enumerate(_lines(path, source), 1):
-            if line.strip():
-                yield number, _parse_json(line, source, number)
+            try:
+                if line.strip():
+                    yield number, _parse_json(line)
+            except _JsonError as error:
+                problems.append((number, error.cause))
+        if problems:
+            raise AbsaError(bad_rows(source, problems, unit="line"))
 
     return table_from_records(source, Rereadable(records), layout)
 
 
-def read_json(path: Path, source: str, layout: Layout) -> Table:
+def read_json(path: Path, source: str, layout: TableOptions) -> Table:
     """A list of rows, alone or under one key; a list for each column; or JSON Lines."""
     first_lines = list(islice(filter(str.strip, _lines(path, source)), 2))
     if len(first_lines) != 1 and all(line.startswith("{") and line.rstrip().endswith("}") for line in first_lines):
         return read_json_lines(path, source, layout)
-    content = _parse_json("".join(_lines(path, source)), source, 1)
-    if isinstance(content, dict) and (found := matches(list(content), "text", layout)):
-        texts = list(content.values())[found[0]]
-        if isinstance(texts, str):
-            content = [content]
-        elif isinstance(texts, list) and not any(isinstance(text, dict) for text in texts):
-            if any(not isinstance(cells, list) or len(cells) != len(texts) for cells in content.values()):
-                raise AbsaError(f"{source}: the columns must be lists of one length")
-            content = [dict(zip(content, cells, strict=True)) for cells in zip(*content.values(), strict=True)]
-    if isinstance(content, dict) and len(lists := [rows for rows in content.values() if isinstance(rows, list)]) == 1:
-        content = lists[0]
+    try:
+        content = _parse_json("".join(_lines(path, source)))
+    except _JsonError as error:
+        raise AbsaError(f"{source}{f', line {error.line}' if error.line else ''}: {error.cause}") from error
+    if isinstance(content, dict):
+        content = _rows_in(content, source, layout.get("text_column"))
     if not isinstance(content, list):
         raise AbsaError(f'{source}: expected one list of rows, such as [{{"text": "..."}}]')
     return table_from_records(source, list(enumerate(content, 1)), layout)
 
 
-def read_unnamed(path: Path, source: str, layout: Layout) -> Table:
+def read_unnamed(path: Path, source: str, layout: TableOptions) -> Table:
     """Standard input has no suffix, so its first line tells its form."""
     first = next(filter(str.strip, _lines(path, source)), "").strip()
     if first == "{" or first.replace(" ", "").startswith(('{"', '["', "[{")) or first == "[":
         return read_json(path, source, layout)
-    rows = (next(csv.reader([first], delimiter=mark), []) for mark in _DELIMITERS)
-    is_table = any(find_header([row], layout)[0] for row in rows)
+    rows = (next(csv.reader([first[:10_000]], delimiter=mark), []) for mark in _DELIMITERS)
+    is_table = any(named_for_text(row, layout.get("text_column")) for row in rows)
     return (read_delimited if is_table else read_lines)(path, source, layout)
 
 
 class _QuotingError(AbsaError):
     pass
+
+
+class _JsonError(Exception):
+    def __init__(self, cause: str, line: int | None = None) -> None:
+        self.cause, self.line = cause, line
+
+
+def _rows_in(content: dict[str, Any], source: str, text_column: str | None) -> object:
+    """Return the rows of an object that is one row, has a list for each column, or wraps a list of rows."""
+    lists = [value for value in content.values() if isinstance(value, list)]
+    named = [list(content.values())[at] for at in named_for_text(list(content), text_column)]
+    if named and isinstance(named[0], list) and not any(isinstance(text, dict) for text in named[0]):
+        if len(lists) < len(content) or any(len(cells) != len(named[0]) for cells in lists):
+            raise AbsaError(f"{source}: the columns must be lists of one length")
+        return [dict(zip(content, cells, strict=True)) for cells in zip(*lists, strict=True)]
+    # A reply such as {"message": "OK", "data": [...]} is not itself a row.
+    with_texts = [rows for rows in lists if rows and isinstance(rows[0], dict) and named_for_text(list(rows[0]))]
+    if len(with_texts) == 1 and "text" not in content:
+        return with_texts[0]
+    if named and isinstance(named[0], str):
+        return [content]
+    return lists[0] if len(lists) == 1 else None
 
 
 def _lines(path: Path, source: str) -> Iterator[str]:
@@ -125,21 +143,23 @@ def _lines(path: Path, source: str) -> Iterator[str]:
                 yield line.removeprefix("\ufeff") if number == 1 else line
     except UnicodeDecodeError as error:
         number += error.object[: error.start].count(b"\n") + 1
-        raise AbsaError(f"{source}, line {number}: not Unicode text. Save the file as 'CSV UTF-8' or xlsx.") from error
+        form = "'CSV UTF-8' or xlsx" if path.suffix.lower() == ".csv" else "UTF-8"
+        raise AbsaError(f"{source}, line {number}: not Unicode text. Save the file as {form}.") from error
 
 
-def _parse(path: Path, source: str, header: Row, **dialect: Any) -> Iterator[Row]:
-    delimiter, columns, number = dialect["delimiter"], len(header[1]), 0
+def _parse(path: Path, source: str, header_row: int, **dialect: Any) -> Iterator[Row]:
+    delimiter, columns, number = dialect["delimiter"], 0, 0
+    too_wide = []
     try:
         for number, cells in enumerate(csv.reader(_lines(path, source), **dialect), 1):
-            if number > header[0] and len(cells) > columns:
+            if number == header_row:
+                columns = len(cells)
+            elif number > header_row and len(cells) > columns:
                 if columns == 1:
                     cells = [delimiter.join(cells)]
                 elif width(cells) > columns:
-                    raise AbsaError(
-                        f"{source}, row {number}: {width(cells)} cells under a header of {columns}. "
-                        f"Put quotes around a text that contains {delimiter!r}."
-                    )
+                    too_wide.append((number, f"{width(cells)} cells under a header of {columns}"))
+                    continue
             if delimiter == "\t" and any("\t" in cell and "\n" in cell for cell in cells):
                 raise csv.Error  # two stray quotes, and whole rows between them
             yield number, cells
@@ -148,17 +168,19 @@ def _parse(path: Path, source: str, header: Row, **dialect: Any) -> Iterator[Row
             f"{source}, row {number + 1}: a cell opens with a quotation mark and does not end with one. "
             "Put the whole cell in quotes, and double the quotes inside it."
         ) from error
+    if too_wide:
+        raise AbsaError(bad_rows(source, too_wide, f"Put quotes around a text that contains {delimiter!r}."))
 
 
-def _parse_json(content: str, source: str, first_line: int) -> Any:
+def _parse_json(content: str) -> Any:
     try:
         value = json.loads(content)
         if "\\ud" in content or "\\uD" in content:
             json.dumps(value, ensure_ascii=False).encode()
     except UnicodeEncodeError as error:
-        where = source if "\n" in content.strip() else f"{source}, line {first_line}"
-        raise AbsaError(f"{where}: a text holds half of a character, such as a cut emoji") from error
+        raise _JsonError("a text holds half of a character, such as a cut emoji") from error
     except json.JSONDecodeError as error:
-        line = first_line + content.rstrip()[: error.pos].count("\n")
-        raise AbsaError(f"{source}, line {line}: not valid JSON ({error.msg})") from error
+        raise _JsonError(f"not valid JSON ({error.msg})", 1 + content.rstrip()[: error.pos].count("\n")) from error
+    except (RecursionError, ValueError) as error:
+        raise _JsonError("JSON that is nested too deeply, or has too long a number") from error
     return value

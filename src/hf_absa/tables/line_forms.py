@@ -1,0 +1,95 @@
+"""Plain text files that are not simply a text on each line: chat exports, and the forms of research datasets."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import groupby, islice
+
+from hf_absa.errors import AbsaError
+from hf_absa.tables.bad_rows import bad_rows
+from hf_absa.tables.table import Rereadable, Row, Table, TableOptions, without_text_column
+
+Lines = Callable[[], Iterator[str]]
+
+_JUDGED_LINES = 60
+_HASHES = re.compile(r"(.*?[^#\s].*?)####\s*(\[.*|\S+=\S.*)")
+_BLOCK_NUMBER = re.compile(r"#\d+\s*")
+_PLACEHOLDER = "$T$"
+# `01/02/26, 9:00 AM - ` from Android, and `[01/02/26, 09:00:12] ` from an iPhone.
+_STAMP = re.compile(r"\u200e?\[?(\d{1,4}[./-]\d\d?[./-]\d{1,4}),? (\d\d?[:.]\d\d[^\]\[–-]{0,14})(?:\] | [–-] )")
+_SENT = re.compile(r'([^:"“\n]{1,80}): (.*)', re.DOTALL)
+# An iPhone starts each notice of its own with a left-to-right mark.
+_NOTICE = re.compile(r"<[^<>]*>|\u200e.*|(This message was|You) deleted.{0,14}|\S+ \(file attached\)|null|", re.DOTALL)
+
+
+def table_from_lines(source: str, lines: Lines, layout: TableOptions) -> Table:
+    """Return a row for each line, unless the first lines show another form."""
+    head = list(islice(filter(str.strip, lines()), _JUDGED_LINES))
+
+    def table(columns: list[str], rows: Iterable[Row], *notes: str) -> Table:
+        return Table(source, columns, rows, without_text_column(layout), notes=notes)
+
+    if _most(head, _HASHES.fullmatch):
+        return table(["text", "labels"], Rereadable(lambda: _after_hashes(lines())), "in the form text####labels")
+    if len(head) > 1 and _BLOCK_NUMBER.fullmatch(head[0]):
+        return table(["text", "labels"], list(_blocks(lines())), "in numbered blocks")
+    if len(head) > 2 and _most(head[::3], lambda line: _PLACEHOLDER in line):
+        return table(["text", "term", "label"], _triples(source, lines()), f"in three lines with {_PLACEHOLDER}")
+    if head and _STAMP.match(head[0]):
+        messages, others = _chat(lines())
+        if messages:
+            note = f"as a WhatsApp chat, without {others} notices and attachments"
+            return table(["date", "time", "sender", "text"], messages, note)
+    return table(["text"], Rereadable(lambda: ((number, [line]) for number, line in enumerate(lines(), 1))))
+
+
+def _most(lines: Sequence[str], test: Callable[[str], object]) -> bool:
+    return 2 * sum(bool(test(line)) for line in lines) > len(lines)
+
+
+def _after_hashes(lines: Iterable[str]) -> Iterator[Row]:
+    for number, line in enumerate(lines, 1):
+        text, hashes, rest = line.rpartition("####")
+        if line.strip():
+            yield number, [text, rest] if hashes else [line, None]
+
+
+def _blocks(lines: Iterable[str]) -> Iterator[Row]:
+    """Each block is `#1`, a text, and perhaps a last line in braces."""
+    numbered = ((number, line) for number, line in enumerate(lines, 1) if line.strip())
+    for is_number, group in groupby(numbered, lambda one: bool(_BLOCK_NUMBER.fullmatch(one[1]))):
+        if not is_number:
+            numbers, block = zip(*group, strict=True)
+            has_braces = len(block) > 1 and block[-1].lstrip().startswith("{")
+            yield numbers[0], ["\n".join(block[:-1]), block[-1]] if has_braces else ["\n".join(block), None]
+
+
+def _triples(source: str, lines: Iterable[str]) -> list[Row]:
+    """Each three lines are a text with a placeholder, the words that belong there, and one more value."""
+    numbered = [(number, line) for number, line in enumerate(lines, 1) if line.strip()]
+    rows: list[Row] = []
+    for start in range(0, len(numbered), 3):
+        (number, text), *rest = numbered[start : start + 3]
+        if len(rest) != 2 or _PLACEHOLDER not in text:
+            problem = (number, f"expected a text with {_PLACEHOLDER}, and two more lines after it")
+            raise AbsaError(bad_rows(source, [problem], unit="line"))
+        rows.append((number, [text.replace(_PLACEHOLDER, rest[0][1].strip()), rest[0][1], rest[1][1]]))
+    return rows
+
+
+def _chat(lines: Iterable[str]) -> tuple[list[Row], int]:
+    """Return the messages that people wrote, and how many other entries there are."""
+    entries: list[tuple[int, tuple[str, ...], list[str]]] = []
+    for number, line in enumerate(lines, 1):
+        if stamp := _STAMP.match(line):
+            entries.append((number, stamp.groups(), [line[stamp.end() :]]))
+        elif entries:
+            entries[-1][2].append(line)
+    messages: list[Row] = []
+    for number, when, parts in entries:
+        if sent := _SENT.fullmatch("\n".join(parts)):
+            text = sent[2].strip().removesuffix("<This message was edited>").rstrip(" \u200e")
+            # An attachment's caption follows it on the next line.
+            first, _, caption = text.partition("\n")
+            if text := caption.strip() if _NOTICE.fullmatch(first) else text:
+                messages.append((number, [*when, sent[1], text]))
+    return messages, len(entries) - len(messages)
