@@ -81,14 +81,14 @@ def test_python_containers():
 
 def test_ticks_need_their_columns_named(tmp_path):
     path = file(tmp_path, "text,food,price\na,1,0\nb,0,0\nc,,\n")
-    with pytest.raises(hf_absa.AbsaError, match=r"'food', 'price'.*--aspect-columns"):
+    with pytest.raises(hf_absa.AbsaError, match=r"'food', 'price'.*aspect_columns="):
         labels(path)
     assert labels(path, aspect_columns=["Food", "price"]) == {"a": {"food": None}, "b": {}}
 
 
 def test_an_overall_label_beside_aspect_columns_is_ambiguous(tmp_path):
     path = file(tmp_path, "text,sentiment,food,price\na,positive,positive,negative\n")
-    with pytest.raises(hf_absa.AbsaError, match=r"'sentiment', 'food', 'price'.*--polarity-column"):
+    with pytest.raises(hf_absa.AbsaError, match=r"'sentiment', 'food', 'price'.*polarity_column="):
         labels(path)
     assert labels(path, polarity_column="sentiment") == {"a": {None: "positive"}}
 
@@ -100,7 +100,7 @@ def test_our_own_predictions_are_not_labels(tmp_path):
 
 def test_look_alike_aspects_must_be_settled(tmp_path):
     path = file(tmp_path, "text,aspect\na,service\nb,service\nc,Servise\n")
-    with pytest.raises(hf_absa.AbsaError, match=r"row 4.*--rename-label 'servise=service'"):
+    with pytest.raises(hf_absa.AbsaError, match=r"row 4.*rename_labels={'servise': 'service'}"):
         labels(path)
     assert labels(path, rename_labels={"Servise": "service"})["c"] == {"service": None}
     assert labels(path, keep_labels=True)["c"] == {"servise": None}

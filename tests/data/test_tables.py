@@ -48,7 +48,7 @@ def test_xlsx_with_a_title_and_a_sheet_of_notes(tmp_path):
     assert triples(read_table(tmp_path / "data.xlsx")) == ROWS
     workbook.active.append(["text"])
     workbook.save(tmp_path / "data.xlsx")
-    with pytest.raises(AbsaError, match=r"sheets 'Sheet', 'Sheet1'.*--sheet"):
+    with pytest.raises(AbsaError, match=r"sheets 'Sheet', 'Sheet1'.*sheet="):
         read_table(tmp_path / "data.xlsx")
     assert triples(read_table(tmp_path / "data.xlsx", {"sheet": "sheet1"})) == ROWS
 
@@ -77,8 +77,8 @@ def test_text_column_option(tmp_path):
     ("name", "content", "message"),
     [
         ("a.csv", "", "no rows"),
-        ("a.csv", "id;body\n1;x\n", "no text column among 'id', 'body'.*--text-column"),
-        ("a.csv", "review,comment\na,b\n", "'review' and 'comment'.*--text-column"),
+        ("a.csv", "id;said\n1;x\n", "no text column among 'id', 'said'.*text_column="),
+        ("a.csv", "review,comment\na,b\n", "'review' and 'comment'.*text_column="),
         ("a.csv", "text,label\nok,good\nok, but slow,bad\n", "row 3: 3 cells"),
         ("a.csv", 'text,label\n"ok,good\nfine,good\n', "row 2: .*quotation mark"),
         ("a.csv", "text,label\ncafé,good\n".encode("cp1252"), "line 2: not Unicode"),
@@ -87,7 +87,7 @@ def test_text_column_option(tmp_path):
         ("a.parquet", "text", "not a Parquet"),
         ("a.jsonl", '{"text": "a"}\n{oops\n', "line 2: not valid JSON"),
         ("a.jsonl", '{"text": "\\ud83d"}\n', "line 1: .*half"),
-        ("a.jsonl", '\n{"text": "a", "aspects": ["food"]}\n', "row 2: a list of aspects"),
+        ("a.jsonl", '{"text": "b", "label": "ok"}\n{"text": "a", "label": {"a": [1]}}\n', "row 2: a label must be"),
         ("a.pdf", "text", "cannot read this kind"),
     ],
 )

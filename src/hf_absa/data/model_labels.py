@@ -66,7 +66,7 @@ def labels_for_model(table: Table, aspects: Sequence[str], polarities: Sequence[
     except AbsaError as error:
         if any(key in part.table.layout for part in table.files for key in LABEL_COLUMN_OPTIONS):
             raise
-        logger.warning("The labels are not used. %s", error)
+        logger.warning("The labels were not used. %s", error)
         cause = str(error)
         for part in table.parts:
             cause = cause.replace(part.table.source, Path(part.table.source).name)

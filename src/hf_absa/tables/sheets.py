@@ -1,5 +1,6 @@
 """Reading the sheet of an xlsx workbook that holds the texts."""
 
+import warnings
 import zlib
 from bisect import bisect_left, bisect_right
 from contextlib import closing
@@ -78,7 +79,12 @@ def _read_grids(path: Path, source: str, wanted: str | None) -> list[_Grid]:
     import openpyxl  # slow to import
 
     try:
-        with path.open("rb") as file, closing(openpyxl.load_workbook(file, read_only=True, data_only=True)) as workbook:
+        with (
+            # openpyxl warns of each feature that it would drop on saving, and nothing is saved here.
+            warnings.catch_warnings(action="ignore", category=UserWarning),
+            path.open("rb") as file,
+            closing(openpyxl.load_workbook(file, read_only=True, data_only=True)) as workbook,
+        ):
             names = workbook.sheetnames
             chosen = [sheet for sheet in workbook.worksheets if sheet.title == wanted]
             chosen = chosen or [one for one in workbook.worksheets if wanted is None or fold(one.title) == fold(wanted)]
