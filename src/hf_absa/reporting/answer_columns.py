@@ -37,11 +37,12 @@ def nested_columns(evidence: bool) -> list[AnswerColumn]:
 
 def flat_columns(aspects: Sequence[str], evidence: bool) -> list[AnswerColumn]:
     """Return a column for each aspect, which holds its polarity where it was found, and then one for its evidence."""
+    names: list[str | None] = [*aspects] or [None]  # a model of polarities alone has no aspects
     kinds = {PREDICTED_PREFIX: _polarity} | ({"evidence_": _evidence} if evidence else {})
     return [
         AnswerColumn(f"{prefix}{aspect or 'polarity'}", partial(cell, aspect), pa.string())
         for prefix, cell in kinds.items()
-        for aspect in aspects or [None]
+        for aspect in names
     ]
 
 

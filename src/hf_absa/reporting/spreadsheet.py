@@ -24,7 +24,7 @@ from hf_absa.tables.xlsx_output.new_sheet import add_table
 logger = logging.getLogger(__name__)
 
 SUMMARY_SHEET = "Summary"
-_NOTE_WIDTH = 110
+_NOTE_WIDTH = 80
 
 
 def write_workbook(
