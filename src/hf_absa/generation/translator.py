@@ -7,14 +7,15 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache, cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import torch
 from safetensors import SafetensorError
-from transformers import AutoConfig, AutoModelForSeq2SeqLM, AutoTokenizer
+from transformers import AutoConfig, AutoModelForSeq2SeqLM, AutoTokenizer, PreTrainedTokenizerBase
 from transformers.utils import cached_file, is_sentencepiece_available
 
-from hf_absa.errors import AbsaError, first_line
+from hf_absa.errors import AbsaError, first_line, option
+from hf_absa.generation.cache import Generated
 from hf_absa.pretrained import load_whole
 from hf_absa.text.normalization import canonical
 from hf_absa.text.sentences import sentence_spans
@@ -43,13 +44,6 @@ _INTO_ENGLISH = (">>eng<<", ">>en<<", "<2en>")  # Marian's and MADLAD's
 _PIECE_TOKENS = 128
 
 
-class Translation(NamedTuple):
-    """`whole` is false if the model gave nothing, or was stopped before it had finished."""
-
-    text: str
-    whole: bool
-
-
 class Translator:
     """The weights load when first needed, so a refusal or a run that is wholly cached does without them."""
 
@@ -59,7 +53,7 @@ class Translator:
             self.config = AutoConfig.from_pretrained(name, trust_remote_code=False)
             if not self.config.is_encoder_decoder:
                 raise ValueError(f"a {self.config.model_type} model is not a sequence-to-sequence model")
-            self.tokenizer: Any = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+            self.tokenizer: PreTrainedTokenizerBase = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
             self.public_name, revision = _identify(name)
         self._window: int = getattr(self.config, "max_position_embeddings", None) or 512
         self._knows = cache(lambda letter: self.tokenizer.unk_token_id not in self._token_ids(letter))
@@ -89,7 +83,7 @@ class Translator:
     def length(self, piece: str) -> int:
         return len(self._token_ids(piece))
 
-    def __call__(self, pieces: Sequence[str]) -> list[Translation]:
+    def __call__(self, pieces: Sequence[str]) -> list[Generated]:
         model = self._model
         inputs = self.tokenizer([self._prefix + piece for piece in pieces], padding=True, return_tensors="pt")
         limit = min(self._window, 3 * inputs.input_ids.shape[1] + 16)
@@ -101,13 +95,15 @@ class Translator:
                 **self._target,
             ).tolist()
         except torch.OutOfMemoryError as error:
-            raise AbsaError(f"{self.name} ran out of GPU memory. Run again with a smaller --batch-size.") from error
+            raise AbsaError(
+                f"{self.name} ran out of GPU memory. Run again with a smaller {option('batch_size')}."
+            ) from error
         # Not every tokenizer counts a language as a special token.
         start = 1 + ("forced_bos_token_id" in self._target)
         texts = [canonical(self.tokenizer.decode(row[start:], skip_special_tokens=True)) for row in rows]
         # An end token in the last place may have been forced there.
         ended = [self.tokenizer.eos_token_id in row[start : limit - 1] for row in rows]
-        return [Translation(text, bool(text) and end) for text, end in zip(texts, ended, strict=True)]
+        return [Generated(text, bool(text) and end) for text, end in zip(texts, ended, strict=True)]
 
     @cached_property
     def _model(self) -> Any:
@@ -161,7 +157,9 @@ class Translator:
         if tag := next((tag for tag in _INTO_ENGLISH if tag in vocabulary), None):
             return f"{tag} "
         if (target := getattr(self.tokenizer, "target_lang", None)) not in (None, "en", "eng"):
-            raise AbsaError(f"{self.name} translates into {target!r}, not English. Choose another --translator.")
+            raise AbsaError(
+                f"{self.name} translates into {target!r}, not English. Choose another {option('translator')}."
+            )
         # A T5 that lists no such tasks was tuned for one pair of languages, and would translate the prefix too.
         tasks = getattr(self.config, "task_specific_params", None) or {}
         if not any(task.startswith("translation") and "prefix" in tasks[task] for task in tasks):
@@ -170,12 +168,16 @@ class Translator:
         if own := tasks.get(f"translation_{plain}_to_en", {}).get("prefix"):
             return own
         if len(name) <= 3 or "_" in name:
-            raise AbsaError(f"{self.name} needs the English name of {language!r}, as in --source-language Wolof")
+            raise AbsaError(
+                f"{self.name} needs the English name of {language!r}, as in {option('source_language', 'Wolof')}"
+            )
         return f"translate {name} to English: "
 
     def _needed(self, language: str | None) -> str:
         if not language:
-            raise AbsaError(f"{self.name} must be told the texts' language. Give --source-language, such as bn or ha.")
+            raise AbsaError(
+                f"{self.name} must be told the texts' language. Give {option('source_language')}, such as bn or ha."
+            )
         return language
 
 

@@ -1,15 +1,18 @@
+import hashlib
 import io
 import json
 import os
 import shutil
 import signal
+import sqlite3
 import string
+from contextlib import closing
 
 import pytest
 import sentencepiece
 import torch
 import transformers
-from huggingface_hub import DatasetCard, constants
+from huggingface_hub import DatasetCard
 from toys import toy_rows, write_csv
 
 import hf_absa
@@ -18,7 +21,8 @@ from hf_absa.data.dataset_loading import provenance_of
 from hf_absa.data.provenance import Provenance
 from hf_absa.errors import AbsaError
 from hf_absa.generation import translator as translator_module
-from hf_absa.generation.translator import Translation, Translator
+from hf_absa.generation.cache import Generated, open_cache
+from hf_absa.generation.translator import Translator
 from hf_absa.tables.readers import read_table
 from hf_absa.tables.writers import records
 
@@ -83,12 +87,6 @@ def tiny(tmp_path_factory):
     return save
 
 
-@pytest.fixture(autouse=True)
-def cache_file(tmp_path, monkeypatch):
-    monkeypatch.setattr(constants, "HF_HOME", str(tmp_path / "home"))
-    return tmp_path / "home" / "hf_absa" / "translations.sqlite"
-
-
 class Dictionary:
     """Stands in for generation, so that a test knows each translation: capitals, unless `entries` says otherwise."""
 
@@ -99,7 +97,7 @@ class Dictionary:
         self.before_batch()
         self.batches.append(list(pieces))
         texts = [self.entries.get(piece, piece.upper()) for piece in pieces]
-        return [Translation(text, bool(text)) for text in texts]
+        return [Generated(text, bool(text)) for text in texts]
 
     @property
     def asked(self):
@@ -167,7 +165,7 @@ def test_a_translation_that_ends_by_itself_is_whole(tiny):
     translator = Translator(str(tiny("m2m100")), "bn")
     x, end = translator.tokenizer.convert_tokens_to_ids(["x", "</s>"])
     translator._model.generation_config.sequence_bias.append([[x, x, end], 200.0])
-    assert translator(["ab", "abc abc"]) == [Translation("xx", True)] * 2
+    assert translator(["ab", "abc abc"]) == [Generated("xx", True)] * 2
 
 
 @pytest.mark.parametrize("suffix", [".csv", ".xlsx", ".jsonl", ".parquet"])
@@ -267,7 +265,7 @@ def test_the_cache_is_kept_for_one_model_and_language(run, dictionary, tiny, tmp
 
     def is_translated(language):
         dictionary.batches.clear()
-        assert texts(run(["ab"], translator=model, source_language=language)) == ["AB"]
+        assert texts(run(["ab"], translator=model, source_language=language, overwrite=True)) == ["AB"]
         return bool(dictionary.batches)
 
     assert [is_translated(language) for language in ("bn", "bn", "ben_Beng", "ha")] == [True, False, False, True]
@@ -287,8 +285,8 @@ def test_unreadable_texts_are_never_sent(run, dictionary, tmp_path, caplog):
 @pytest.mark.parametrize(
     ("family", "options", "message"),
     [
-        ("m2m100", {"source_language": None}, "Give --source-language"),
-        ("t5", {"source_language": None}, "Give --source-language"),
+        ("m2m100", {"source_language": None}, "Give source_language="),
+        ("t5", {"source_language": None}, "Give source_language="),
         ("t5", {"source_language": "wo"}, "English name of 'wo'"),
         ("mbart50", {"source_language": "ha"}, "no language 'ha'. It has: af_ZA"),
         ("nllb", {"source_language": "ben_Latn"}, "no language 'ben_Latn'"),
@@ -314,6 +312,10 @@ def test_bad_files_are_refused(run, tiny, encoder, tmp_path, cache_file):
         run([" "])
     with pytest.raises(AbsaError, match="not a sequence-to-sequence model"):
         run(source, translator=encoder)
+    (tmp_path / "mine.csv").write_text("mine")
+    with pytest.raises(AbsaError, match=r"already exists.*overwrite=True"):
+        run(source, "mine.csv")
+    assert (tmp_path / "mine.csv").read_text() == "mine"
     broken = shutil.copytree(tiny("m2m100"), tmp_path / "model")
     (broken / "model.safetensors").write_bytes(b"cut short")
     with pytest.raises(AbsaError, match="Cannot load the translator"):
@@ -332,3 +334,13 @@ def test_a_missing_sentencepiece_is_named(run, tiny, monkeypatch):
     monkeypatch.setattr(transformers.AutoTokenizer, "from_pretrained", fail)
     with pytest.raises(AbsaError, match="pip install sentencepiece"):
         run(["ab"], translator=folder)
+
+
+def test_a_cache_of_version_0_2_is_still_read(cache_file):
+    cache_file.parent.mkdir(parents=True)
+    key = hashlib.sha256(b'[["m@1", "bn", ""], "dadi"]').digest()
+    with closing(sqlite3.connect(cache_file)) as old, old:
+        old.execute("CREATE TABLE english (key BLOB PRIMARY KEY, text TEXT, whole INTEGER)")
+        old.execute("INSERT INTO english VALUES (?, 'tasty', 1)", [key])
+    with open_cache("english", ("m@1", "bn", "")) as cache:
+        assert cache.read(["dadi", "kyau"]) == {"dadi": Generated("tasty", True)}
