@@ -2,17 +2,35 @@
 
 import os
 import re
-from pathlib import Path
-from typing import Any
+from pathlib import Path, PureWindowsPath
 
-_REPOSITORY = re.compile(r"\w[\w.-]*/[\w.-]+")
+from huggingface_hub.utils import validate_repo_id
+
+# How a path begins on any system. A record may have been written on another machine.
+_PATH_START = re.compile(r"[/\\]|~[/\\]|\.\.?[/\\]|[A-Za-z]:[/\\]")
+
+
+def is_hub_name(name: str, needs_owner: bool = True) -> bool:
+    """Whether the Hub would take this as OWNER/NAME or, unless it `needs_owner`, as a NAME alone."""
+    try:
+        validate_repo_id(name)
+    except ValueError:
+        return False
+    return name.isascii() and ("/" in name or not needs_owner)
 
 
 def is_repository(name: str) -> bool:
     """OWNER/NAME, unless OWNER is a folder here: a mistyped path is not sent to the Hub."""
-    return bool(_REPOSITORY.fullmatch(name)) and not Path(name).parent.exists()
+    return is_hub_name(name) and not Path(name).parent.exists()
 
 
-def public_name(name: str | os.PathLike[str] | None) -> Any:
-    """A local path has no place in a model that gets shared."""
-    return name and (Path(name).resolve().name if Path(name).exists() else str(name))
+def public_name(name: str | os.PathLike[str]) -> str:
+    """Cut a path down to its last part, as the folders above it name people and projects. Any other name is kept.
+
+    >>> public_name("/home/amina/teacher"), public_name("C:\\\\Users\\\\amina\\\\teacher"), public_name("amina/teacher")
+    ('teacher', 'teacher', 'amina/teacher')
+    """
+    name = os.fspath(name)
+    if os.path.exists(name):  # noqa: PTH110 (Path.exists raises for a name that is too long to be a path)
+        return Path(name).resolve().name
+    return PureWindowsPath(name).name if _PATH_START.match(name) else name  # this kind splits at both slashes

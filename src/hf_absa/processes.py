@@ -2,9 +2,10 @@
 
 import atexit
 import os
+from collections.abc import Callable
 from datetime import timedelta
 from functools import cache
-from typing import Any
+from typing import Any, TypeVar
 
 import torch
 from accelerate import PartialState
@@ -12,6 +13,8 @@ from accelerate.utils import broadcast_object_list, parse_flag_from_env
 from torch import Tensor
 
 from hf_absa.errors import AbsaError
+
+Result = TypeVar("Result")
 
 # The others wait while the main process fits a forest, for which the usual ten minutes may not do.
 _PATIENCE = timedelta(hours=3)
@@ -44,7 +47,7 @@ def summed(part: Tensor, group: PartialState) -> Tensor:
     return total.to(part.device)
 
 
-def from_main_process(compute: Any) -> Any:
+def from_main_process(compute: Callable[[], Result]) -> Result:
     """Call `compute` in the main process alone. Every process gets its result, or its error."""
     if (group := join_group()) is None:
         return compute()

@@ -1,11 +1,7 @@
-import json
 import shutil
 
 import pytest
 from hub_server import serving
-from transformers import AutoConfig
-
-from hf_absa.hub.cards import write_card
 
 
 @pytest.fixture
@@ -15,10 +11,8 @@ def hub(tmp_path):
 
 
 @pytest.fixture(scope="session")
-def carded(trained, tmp_path_factory):
-    folder = shutil.copytree(trained(), tmp_path_factory.mktemp("carded") / "model")
-    write_card(folder, json.loads((folder / "training.json").read_bytes()), AutoConfig.from_pretrained(folder))
-    return folder
+def carded(trained):
+    return trained()
 
 
 @pytest.fixture

@@ -14,6 +14,7 @@ from hf_absa.evaluation.metric import compute_scores
 from hf_absa.evaluation.plots import plot_confusion, plot_learning_curves
 from hf_absa.hub.cards import write_card
 from hf_absa.models.configuration_absa import AbsaConfig
+from hf_absa.training.registry import MODELS
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")  # missing glyphs, collapsed layouts
 
@@ -36,8 +37,8 @@ def figures(monkeypatch):
 
 @pytest.fixture
 def render(carded, tmp_path, figures):
-    def render(record, config=None, repository=None):
-        write_card(tmp_path, record, config or AutoConfig.from_pretrained(carded), repository)
+    def render(record, config=None):
+        write_card(tmp_path, record, config or AutoConfig.from_pretrained(carded), MODELS[record["model"]])
         return ModelCard.load(tmp_path / "README.md")
 
     return render
@@ -66,7 +67,7 @@ def rescore(record, opinions):
 def test_metadata_names_the_language_licence_base_model_and_results(record, render):
     record["data"] = asdict(PUBLISHED["hausa"])
     record["settings"]["encoder"] = "owner/encoder"
-    card = render(record | {"license": "mit", "split": "Dealt by a hash."}, repository="amina/absa")
+    card = render(record | {"license": "mit", "split": "Dealt by a hash."})
     data = card.data
     assert (data.language, data.license, data.base_model, data.datasets) == (["ha"], "mit", "owner/encoder", ["hausa"])
     assert data.pipeline_tag == "text-classification"
@@ -75,7 +76,7 @@ def test_metadata_names_the_language_licence_base_model_and_results(record, rend
         assert result.metric_value == round(record["scores"][result.dataset_split][result.metric_type], 4)
     assert "model-labelled" in card.text.partition("## Scores")[2].partition("|")[0]
     assert "Dealt by a hash." in card.text
-    assert card.text.count('MODEL = "amina/absa"') == 2
+    assert card.text.count('MODEL = "."') == 2
 
 
 def test_figures_equal_the_record(record, render):
@@ -83,15 +84,20 @@ def test_figures_equal_the_record(record, render):
     ours["pair_f1_micro"], theirs["pair_f1_micro"] = 0.1234, 0.5678
     ours["aspect_per_class"]["price"] = {"support": 7, "precision": 0.1, "recall": 0.2, "f1": 0.3}
     theirs["aspect_per_class"]["price"]["f1"] = 0.4
+    ours["intervals"]["pair_f1_micro"], theirs["intervals"]["pair_f1_micro"] = [0.1, 0.2], [0.5, 0.6]
+    ours["class_intervals"]["aspect"]["price"] = {"precision": [0, 0.11], "recall": [0, 0.22], "f1": [0, 0.33]}
+    theirs["class_intervals"]["aspect"]["price"]["f1"] = [0, 0.44]
     card = render(record)
     rows = table_rows(card.text)
-    assert ["Pair micro-F1", "0.123", "0.568"] in rows
-    assert ["2", "price", "7", "0.100", "0.200", "0.300", "0.400"] in rows
+    assert [f"Score on {ours['texts']} texts", "This model", "Baseline"] in rows
+    assert ["Pair micro-F1", "0.123 (0.10-0.20)", "0.568 (0.50-0.60)"] in rows
+    assert ["2", "price", "7", *(f"0.{n}00 (0.00-0.{n}{n})" for n in range(1, 5))] in rows
     assert ["Texts", *map(str, record["texts"].values())] in rows
     assert ["food:positive", *(str(counts["food:positive"]) for counts in record["labels"].values())] in rows
     assert all([name, str(value).strip("[]")] in rows for name, value in record["settings"].items())
     assert record["command"] in card.text
     assert f"transformers {record['versions']['transformers']}" in card.text
+    assert "transformers 5.3 or later" in render(record | {"versions": {"transformers": "5.3.1"}}).text
 
 
 def test_the_snippets_run_and_the_pictures_exist(carded, monkeypatch, capsys):
@@ -117,8 +123,9 @@ def test_a_card_holds_no_training_text_and_no_path(record, render):
 def test_hostile_labels_stay_text(record, carded, tmp_path):
     rescore(record, [[{"aspect": label, "polarity": None}] for label in HOSTILE])
     record["data"]["name"] = name = " ".join(HOSTILE)
+    record |= {"aspects": dict(zip(HOSTILE, HOSTILE[::-1], strict=True)), "warnings": [name]}
     record["command"] = "hf-absa train 'a\n```\n<script>'"
-    write_card(tmp_path, record, AbsaConfig(task="aspect", aspects=HOSTILE))
+    write_card(tmp_path, record, AbsaConfig(task="aspect", aspects=HOSTILE), MODELS["trf-bert"])
     card = ModelCard.load(tmp_path / "README.md")
     assert card.data.eval_results[0].dataset_name == name
     assert set(HOSTILE) <= {row[1] for row in table_rows(card.text)}
@@ -126,7 +133,7 @@ def test_hostile_labels_stay_text(record, carded, tmp_path):
     def markup(text):
         return set(re.findall(r"<(\w+)", MARKDOWN.render(text)))
 
-    assert markup(card.text) == markup(ModelCard.load(carded / "README.md").text)
+    assert markup(card.text) == markup(ModelCard.load(carded / "README.md").text) | {"strong"}  # the warning's
 
 
 @pytest.mark.parametrize(

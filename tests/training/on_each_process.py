@@ -9,7 +9,7 @@ import numpy as np
 import torch
 
 import hf_absa
-from hf_absa.commands import train as run
+from hf_absa.training import run_steps as run
 from hf_absa.training.loop import Objective, _accumulate, create_accelerator
 from hf_absa.training.settings import Settings
 

@@ -48,6 +48,7 @@ def launched(tmp_path_factory, quick_for):
     data = write_csv(folder / "data.csv", toy_rows(951))
     runs = {kind: quick_for(kind) | NO_DROPOUT for kind in ("stacked-cae", "cnn-attention")}
     runs["trf-bert"] = quick_for("trf-bert") | {"batch_size": 64, "epochs": 2, "learning_rate": 5e-3}
+    runs["folds"] = runs["stacked-cae"] | {"folds": 2}
     finish(launch("many_gpus", SCRIPT, data, json.dumps(runs, default=str), cwd=folder))
     return folder, runs, [json.loads((folder / f"seen-{rank}.json").read_text()) for rank in range(2)]
 
@@ -57,6 +58,7 @@ def test_every_process_ends_with_the_same_model_and_scores(launched):
     assert first == second
     assert first["trf-bert"][1] == ["encoder", "fusion", "last pass"]
     assert first["trf-bert"][3]
+    assert first["folds"][0]["cross_validation"]["texts"] == 951
 
 
 def test_gradient_equals_one_process(launched):
@@ -91,7 +93,7 @@ def test_shared_prediction_gives_the_same_rows(launched):
 def test_two_machines_of_which_one_writes(toy_file, tmp_path):
     port, command = (
         free_port(),
-        ["-m", "hf_absa", "train", toy_file, "--output", "m", "--model", "stacked-cae", "--epochs", 1],
+        ["-m", "hf_absa", "train", toy_file, "--output", "m", "--model", "stacked-cae", "--epochs", 1, "--folds", 0],
     )
     for rank in "01":
         (tmp_path / rank).mkdir()

@@ -54,7 +54,7 @@ def test_a_run_broken_in_every_stage_ends_as_an_unbroken_one(quick_for, tmp_path
 
 
 def test_kill_9(toy_file, tmp_path):
-    options = {"model": "stacked-cae", "epochs": 30, "patience": 30}
+    options = {"model": "stacked-cae", "epochs": 30, "patience": 30, "folds": 0}
     code = f"import hf_absa; hf_absa.train({str(toy_file)!r}, 'm', **{options})"
     with subprocess.Popen([sys.executable, "-c", code], cwd=tmp_path, stderr=subprocess.DEVNULL) as process:
         while process.poll() is None and not list(tmp_path.glob("m/*checkpoint/classifier.pt")):
@@ -71,7 +71,7 @@ def test_an_unfinished_run_is_neither_lost_nor_mixed_with_another(toy_file, quic
     interrupt_at(lambda stage, when: when == "end")
     with pytest.raises(KeyboardInterrupt):
         hf_absa.train(toy_file, tmp_path, **options)
-    with pytest.raises(hf_absa.AbsaError, match=r"unfinished run.*--resume"):
+    with pytest.raises(hf_absa.AbsaError, match=r"unfinished run.*resume=True"):
         hf_absa.train(toy_file, tmp_path, **options)
     with pytest.raises(hf_absa.AbsaError, match="another seed"):
         hf_absa.train(toy_file, tmp_path, resume=True, seed=1, **options)
@@ -95,7 +95,7 @@ def test_full_disk_keeps_the_last_checkpoint(toy_file, quick_for, tmp_path, monk
             raise OSError(errno.ENOSPC, "No space left on device")
         calls.append(save(state, file))
 
-    with monkeypatch.context() as patch, pytest.raises(hf_absa.AbsaError, match=r"No space left.*--resume"):  # noqa: PT012
+    with monkeypatch.context() as patch, pytest.raises(hf_absa.AbsaError, match=r"No space left.*resume=True"):  # noqa: PT012
         patch.setattr(torch, "save", fill_up)
         hf_absa.train(toy_file, tmp_path / "m", **quick_for("stacked-cae"))
     assert [file.name for file in tmp_path.glob("m/*/*.pt")] == ["auto-encoder 1.pt"]

@@ -1,13 +1,17 @@
+import inspect
+import json
 import shlex
 import shutil
 
 import pytest
 import torch
+from huggingface_hub import ModelCard
 from toys import toy_rows, write_csv
 
 import hf_absa
 from hf_absa.evaluation.tuning import choose_threshold
 from hf_absa.models.configuration_absa import AbsaConfig
+from hf_absa.storage.folder import locked, remembered_layout
 
 
 def contents(folder):
@@ -16,13 +20,14 @@ def contents(folder):
 
 def test_overwrite_must_be_asked_for_and_spares_other_files(trained, toy_file, quick, tmp_path):
     folder = shutil.copytree(trained(), tmp_path / "m")
-    (folder / "notes.txt").write_text("mine")
-    with pytest.raises(hf_absa.AbsaError, match="--overwrite"):
+    for name in ("notes.txt", "my.safetensors", "model-00001-of-00002.safetensors", "special_tokens_map.json"):
+        (folder / name).write_text("mine")
+    with pytest.raises(hf_absa.AbsaError, match="overwrite=True"):
         hf_absa.train(toy_file, folder, **quick)
     hf_absa.train(toy_file, folder, overwrite=True, task="aspect", model="stacked-cae", epochs=1)
-    assert not [*folder.glob("forest.*"), *folder.glob("*trf_bert*")]
+    assert not [*folder.glob("forest.*"), *folder.glob("*trf_bert*"), *folder.glob("model-*"), *folder.glob("special*")]
     assert hf_absa.load(folder).model.config.task == "aspect"
-    assert (folder / "notes.txt").read_text() == "mine"
+    assert (folder / "notes.txt").read_text() == (folder / "my.safetensors").read_text() == "mine"
 
 
 def test_a_folder_that_is_no_model_is_never_overwritten(toy_file, quick, tmp_path):
@@ -61,16 +66,87 @@ def test_task_follows_the_columns(quick, tmp_path, task):
         (toy_rows(30), {"epochs": 0}, "epochs must be above 0"),
         (toy_rows(30), {"epoch": 1}, "No setting is called epoch"),
         (toy_rows(30), {"epochs": "many"}, "epochs takes a value such as"),
-        (toy_rows(30), {"unlabelled": ["rice"]}, "only through a --teacher"),
+        (toy_rows(30), {"unlabelled": ["rice"]}, "only through a teacher"),
         (toy_rows(30), {"log_with": "comet_ml"}, "not installed"),
         (toy_rows(30), {"push_to_hub": "owner/name"}, "needs a Hugging Face token"),
         (toy_rows(30), {"preset": "slow"}, "preset must be one of"),
+        (toy_rows(30), {"folds": 1}, "at least 2 folds"),
+        (toy_rows(30), {"license": "cc0"}, "not a licence.*cc0-1.0"),
+        (toy_rows(30), {"language": "Klingon"}, "not a language's code"),
+        (toy_rows(30), {"aspects": ["food"], "task": "polarity"}, "takes no aspects"),
     ],
 )
 def test_what_cannot_train_says_why(quick, tmp_path, rows, changes, message):
     with pytest.raises(hf_absa.AbsaError, match=message):
         hf_absa.train(write_csv(tmp_path / "a.csv", rows), tmp_path / "m", **quick | changes)
     assert not (tmp_path / "m").exists()
+
+
+def test_a_second_run_is_kept_out_of_the_folder(toy_file, quick, tmp_path):
+    with locked(tmp_path / "m"):
+        for _ in range(2):  # a refused run must leave the lock in place
+            with pytest.raises(hf_absa.AbsaError, match="Another run is writing"):
+                hf_absa.train(toy_file, tmp_path / "m", overwrite=True, **quick)
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("damage", [b'{"model": "trf', b"[]", b'{"model": "trf-bert"}', b"\xff\xfe"])
+def test_a_damaged_record_is_named(trained, toy_file, quick, tmp_path, damage, caplog):
+    folder = shutil.copytree(trained(), tmp_path / "m")
+    (folder / "training.json").write_bytes(damage)
+    with pytest.raises(hf_absa.AbsaError, match=r"training\.json is damaged"):
+        hf_absa.train(toy_file, folder, resume=True, **quick)
+    assert remembered_layout(folder) == {}
+    assert "training.json is damaged" in caplog.text
+
+
+def test_several_files_and_their_layout_are_recorded(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    rows, header = toy_rows(80), ["words", "aspect", "polarity"]
+    files = [write_csv(tmp_path / "a.csv", rows[:50], header), write_csv(tmp_path / "b.csv", rows[50:], header)]
+    options = ["--text-column", "words", "--license", "Apache 2.0", "--language", "Bangla", "--language", "HA"]
+    assert cli("train", *files, "--output", "m", "--model", "stacked-cae", "--epochs", 1, *options)[0] == 0
+    record = json.loads((tmp_path / "m/training.json").read_bytes())
+    assert sum(record["texts"].values()) == 80
+    assert record["command"].startswith("hf-absa train a.csv b.csv --output m")
+    assert remembered_layout("m") == remembered_layout(hf_absa.load("m")) == {"text_column": "words"}
+    metadata = ModelCard.load("m/README.md").data
+    assert (metadata.license, metadata.language) == ("apache-2.0", ["bn", "ha"])
+
+
+def test_common_settings_are_keywords_and_none_is_a_value(toy_file, quick, tmp_path):
+    assert {"task", "seed", "encoder", "epochs"} <= set(inspect.signature(hf_absa.train).parameters)
+    record = hf_absa.train(toy_file, tmp_path, trained_layers=None, **quick)
+    assert (record["settings"]["trained_layers"], record["settings"]["encoder_layers"]) == (None, "auto")
+    assert record == json.loads((tmp_path / "training.json").read_bytes())
+
+
+def test_a_failure_to_learn_is_said_in_words(cli, tmp_path):
+    # The polarity has nothing to do with the words.
+    rows = [
+        (text, "negative" if at % 15 == 0 else "positive")
+        for at, text in enumerate(sorted({row[0] for row in toy_rows()}))
+    ]
+    data = write_csv(tmp_path / "a.csv", rows, ["text", "polarity"])
+    _, _, errors = cli("train", data, "--output", tmp_path / "m", "--model", "stacked-cae", "--epochs", 2)
+    assert "collapsed to the majority class" in errors
+    assert "collapsed to the majority class" in (tmp_path / "m/README.md").read_text("utf-8")
+
+
+def test_a_model_that_learned_gets_no_warning(trained):
+    assert "Warning" not in (trained() / "README.md").read_text("utf-8")
+
+
+def test_the_baseline_learns_a_sample_of_a_large_file(toy_file, quick_for, tmp_path, monkeypatch, caplog):
+    for module in ("baseline_answers", "run_record"):
+        monkeypatch.setattr(f"hf_absa.training.{module}.MOST_BASELINE_TEXTS", 100)
+    caplog.set_level("INFO", "hf_absa")
+    record = hf_absa.train(toy_file, tmp_path, **quick_for("stacked-cae"))
+    assert "Fitting the baseline on 100 texts" in caplog.text
+    assert "a random 100 of the same texts" in (tmp_path / "README.md").read_text("utf-8")
+    assert {split: scores["texts"] for split, scores in record["baseline"].items()} == {
+        split: record["texts"][split] for split in ("validation", "test")
+    }
 
 
 def test_threshold_follows_the_evidence():

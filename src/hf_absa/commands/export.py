@@ -19,11 +19,14 @@ from hf_absa.inference.decoding import Finding
 from hf_absa.inference.exported_model import ExportedModel
 from hf_absa.inference.model_loading import load
 from hf_absa.models.modeling_trf_bert import TRFBertModel
-from hf_absa.storage.folder import GRAPH_FILE, holds_model, read_record, save_model, seen_groups
+from hf_absa.storage.folder import GRAPH_FILE, holds_model, locked, read_seen, save_model
+from hf_absa.storage.held_out import read_held_out
+from hf_absa.storage.record import read_record
 from hf_absa.tables.table import Layout
 from hf_absa.text.scripts import main_scripts, ranks_within_scripts
 from hf_absa.text.tokenizer import spell_tokens
 from hf_absa.text.vocabulary import prune
+from hf_absa.training.registry import MODELS
 
 logger = logging.getLogger(__name__)
 
@@ -69,7 +72,7 @@ def export(
     )
     config = source.config
     config.exported, config.auto_map = True, {}
-    record = read_record(Path(model))
+    record = read_record(model)
 
     def write(staging: Path) -> None:
         write_graph(source.model, staging / GRAPH_FILE)
@@ -86,9 +89,10 @@ def export(
             scripts, size = list(config.scripts), len(tokenizer)
             record["export"] = {"agreement": agreement, "texts": len(texts), "scripts": scripts, "vocabulary": size}
             record["export"]["snippet"] = SNIPPET
-            write_card(staging, record, config)
+            write_card(staging, record, config, MODELS[record["model"]])
 
-    save_model(folder, write, record, seen_groups(model))
+    with locked(folder):
+        save_model(folder, write, record, read_seen(model), read_held_out(model))
     return folder
 
 

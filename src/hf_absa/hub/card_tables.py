@@ -1,11 +1,9 @@
 """A card's tables, from the record of a run."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Mapping, Sequence
 
 from hf_absa.hub.markdown import table
-
-Scores = Mapping[str, Any]
+from hf_absa.storage.record import Scores
 
 LEVELS = ("aspect", "polarity", "pair")
 _MEASURES = {"f1_micro": "micro-F1", "f1_macro": "macro-F1", "accuracy": "accuracy"}
@@ -18,20 +16,27 @@ def headlines(scores: Scores) -> dict[str, str]:
 
 
 def overall_table(scores: Scores, baseline: Scores) -> str:
-    rows = [[name, _figure(scores[key]), _figure(baseline.get(key))] for key, name in headlines(scores).items()]
-    return table(["Score", "This model", "Baseline"], rows)
+    rows = [
+        [name, *(_figure(side.get(key), side.get("intervals", {}).get(key)) for side in (scores, baseline))]
+        for key, name in headlines(scores).items()
+    ]
+    return table([f"Score on {scores['texts']} texts", "This model", "Baseline"], rows)
 
 
 def class_table(level: str, scores: Scores, baseline: Scores) -> str:
     """Number the classes as the confusion matrix does, whose font may lack their letters."""
-    theirs = baseline.get(f"{level}_per_class", {})
+
+    def figure(side: Scores, label: str, measure: str) -> str:
+        score = side.get(f"{level}_per_class", {}).get(label, {}).get(measure)
+        return _figure(score, side.get("class_intervals", {}).get(level, {}).get(label, {}).get(measure))
+
     rows = [
         [
             number,
             label,
             ours["support"],
-            *(_figure(ours[measure]) for measure in ("precision", "recall", "f1")),
-            _figure(theirs.get(label, {}).get("f1")),
+            *(figure(scores, label, measure) for measure in ("precision", "recall", "f1")),
+            figure(baseline, label, "f1"),
         ]
         for number, (label, ours) in enumerate(scores[f"{level}_per_class"].items(), 1)
     ]
@@ -45,7 +50,7 @@ def counts_table(texts: Mapping[str, int], labels: Mapping[str, Mapping[str, int
     return table(["", *texts], [["Texts", *texts.values()], *rows])
 
 
-def settings_table(settings: Mapping[str, Any]) -> str:
+def settings_table(settings: Mapping[str, object]) -> str:
     rows = [
         [name, ", ".join(map(str, value)) if isinstance(value, list | tuple) else value]
         for name, value in settings.items()
@@ -53,5 +58,8 @@ def settings_table(settings: Mapping[str, Any]) -> str:
     return table(["Setting", "Value"], rows)
 
 
-def _figure(score: float | None) -> str:
-    return "-" if score is None else f"{score:.3f}"
+def _figure(score: float | None, interval: Sequence[float] | None) -> str:
+    """A baseline may lack a score, and an older record has no intervals."""
+    if score is None:
+        return "-"
+    return f"{score:.3f}" + (" ({:.2f}-{:.2f})".format(*interval) if interval else "")

@@ -9,11 +9,12 @@ from pathlib import Path
 
 from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi, get_token
 from huggingface_hub.errors import HfHubHTTPError
-from huggingface_hub.utils import validate_repo_id
 
 from hf_absa.data.opening import SPLITS
 from hf_absa.errors import AbsaError, first_line
+from hf_absa.flags import flag_words
 from hf_absa.hub.usage import name_repository
+from hf_absa.names import is_hub_name
 from hf_absa.storage.completeness import model_files
 from hf_absa.storage.files import CARD_FILE, RECORD_FILE, is_public_file
 
@@ -53,7 +54,7 @@ def push_model(folder: Path, repository: str, public: bool, token: str | None, r
     _check_name(repository)
     files: dict[str, Path | bytes] = {file.name: file for file in model_files(folder)}
     card = _read_card(folder / CARD_FILE) if CARD_FILE in files else None
-    options = [*(["--public"] if public else []), *(["--revision", revision] if revision else [])]
+    options = [*(flag_words("public") if public else []), *(flag_words("revision", revision) if revision else [])]
     with _retried_by("hf-absa", "push", str(folder), repository, *options):
         name = check_repository(repository, public=public, token=token)
         if card is not None:
@@ -99,12 +100,10 @@ def _earlier_model(names: list[str]) -> set[str]:
 
 
 def _check_name(repository: str) -> None:
-    try:
-        validate_repo_id(repository)
-    except ValueError as error:
+    if not is_hub_name(repository, needs_owner=False):
         raise AbsaError(
             f"{repository!r} is not a repository's name: expected OWNER/NAME, in letters, digits, '-', '_' and '.'"
-        ) from error
+        )
 
 
 def _read_card(file: Path) -> str:

@@ -11,7 +11,7 @@ from filelock import FileLock, Timeout
 from safetensors import SafetensorError
 from transformers.utils import CONFIG_NAME
 
-from hf_absa.atomic import STAGING_PREFIX, staged_folder
+from hf_absa.atomic import STAGING_PREFIX, check_unused, check_writable, staged_folder
 from hf_absa.errors import AbsaError, first_line, option
 from hf_absa.storage.files import GRAPH_FILE, RECORD_FILE, SEEN_FILE, is_saved_file  # noqa: F401
 from hf_absa.storage.held_out import HeldOut, write_held_out
@@ -30,6 +30,9 @@ def holds_model(folder: Path) -> bool:
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
     """Keep other runs out of a folder. The system frees the lock of a run that is killed."""
+    if not folder.is_dir():
+        check_unused(folder)
+    check_writable(folder)
     created = [place for place in (folder, *folder.parents) if not place.exists()]
     folder.mkdir(parents=True, exist_ok=True)
     lock = FileLock(folder / _LOCK_FILE)
@@ -104,8 +107,7 @@ def remembered_layout(model: SavedModel) -> dict[str, object]:
 
 
 def _remove_stale_files(folder: Path, staging: Path) -> None:
-    if holds_model(folder):
-        (folder / CONFIG_NAME).unlink()  # first, so that what remains never passes for a whole model
-        for file in folder.iterdir():
-            if is_saved_file(file.name) and not (staging / file.name).exists():
-                file.unlink()
+    (folder / CONFIG_NAME).unlink(missing_ok=True)  # first, so that what remains never passes for a whole model
+    for file in folder.glob("*"):
+        if is_saved_file(file.name) and not (staging / file.name).exists():
+            file.unlink()

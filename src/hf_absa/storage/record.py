@@ -48,6 +48,7 @@ class RunRecord(TypedDict):
         history: The epochs of each stage of training.
         scores: By `test`, `cross_validation` and `validation`. It is empty for a model that was never checked.
         baseline: The baseline's scores on the same texts.
+        baseline_texts: The size of the sample that the baseline learned, if it did not learn all the texts.
         run: A hash of the data and the options, by which `resume` knows a finished run.
         split: How the texts were divided, in words.
         folds: The number of folds behind the `cross_validation` scores.
@@ -71,6 +72,7 @@ class RunRecord(TypedDict):
     history: dict[str, list[dict[str, float]]]
     scores: dict[str, Scores]
     baseline: dict[str, Scores]
+    baseline_texts: NotRequired[int]
     run: NotRequired[str]
     processes: NotRequired[int]
     split: NotRequired[str]
@@ -80,7 +82,7 @@ class RunRecord(TypedDict):
     starter: NotRequired[bool]
     teacher: NotRequired[str]
     license: NotRequired[str]
-    forests: NotRequired[list[dict[str, object]]]
+    forests: NotRequired[list[dict[str, Any]]]
     warnings: NotRequired[list[str]]
     seen_digest: NotRequired[str]
     export: NotRequired[ExportRecord]
