@@ -228,3 +228,18 @@ def test_cuda_agrees_with_cpu(trained, kind):
         hf_absa.load(trained(kind), device=device, precision="fp32").logits(TEXTS) for device in ("cpu", "cuda")
     )
     torch.testing.assert_close(on_cpu.sigmoid(), on_gpu.sigmoid(), atol=1e-4, rtol=0)
+
+
+@pytest.mark.parametrize("training", [False, True])
+def test_a_data_parallel_replica_runs(trained, kind, training):
+    """DataParallel's copies hold their weights as plain attributes, so that they have no `parameters`."""
+    analyzer = hf_absa.load(trained(kind), device="cpu")
+    analyzer.model.train(training)
+    copies = {module: module._replicate_for_data_parallel() for module in analyzer.model.modules()}
+    for module, copy in copies.items():
+        copy._modules = {name: copies.get(child) for name, child in module._modules.items()}
+        for name, weight in module._parameters.items():
+            setattr(copy, name, None if weight is None else weight * 1)
+    inputs = analyzer.tokenizer(TEXTS, padding=True, return_tensors="pt")
+    copies[analyzer.model](**inputs, labels=torch.zeros(len(TEXTS), dtype=torch.long)).loss.backward()
+    assert analyzer.model.head.aspect.weight.grad.any()

@@ -3,9 +3,12 @@ import shutil
 import subprocess
 import sys
 
+import onnx
+import onnxruntime
 import pytest
 import torch
 from toys import save_encoder, toy_rows
+from transformers import pipeline
 
 import hf_absa
 from hf_absa.commands import export as run
@@ -36,20 +39,44 @@ def test_export_gives_the_models_scores(trained, exported, toy_file, kind):
 def test_the_folder_is_one_graph_with_no_local_path(exported):
     files = {file.name: file.read_bytes() for file in exported().iterdir()}
     assert {"model.onnx", "tokenizer.json", "README.md"} <= set(files)
-    assert not [name for name in files if name.endswith((".py", ".safetensors"))]
+    assert [name for name in files if name.endswith((".py", ".safetensors"))] == ["predictor.py"]
     assert not [name for name, content in files.items() if b"site-packages" in content or b"/src/" in content]
 
 
-def test_snippet_runs_without_torch(exported):
-    code = f"import sys; sys.modules.update(torch=None, transformers=None); MODEL = {str(exported())!r}\n{SNIPPET}"
-    code = code.replace("The food was great.", "rice great today.")
-    label, score = subprocess.run(
-        [sys.executable, "-c", code], capture_output=True, text=True, check=True
-    ).stdout.split()
-    assert (label, float(score)) == (
-        "food:positive",
-        pytest.approx(hf_absa.load(exported())("rice great today.")[0]["score"], abs=1e-4),
-    )
+ALONE = """
+import sys
+sys.modules.update(dict.fromkeys(["hf_absa", "torch", "transformers", "onnx", "scipy", "pandas", "pyarrow"]))
+MODEL, texts = sys.argv[1], __import__("json").loads(sys.argv[2])
+"""
+
+
+def test_the_predictor_alone_gives_what_load_gives(exported, kind):
+    texts = [*TEXTS, "[PAD] bill awful [SEP]", "Еда вкусная", "xyzzy plugh", "rice great " * 40]
+    code = ALONE + SNIPPET + "print(__import__('json').dumps(Predictor(folder)(texts, evidence=True)))"
+    result = subprocess.run([sys.executable, "-IB", "-c", code, exported(kind), json.dumps(texts)], capture_output=True)
+    assert result.returncode == 0, result.stderr.decode()[-2000:]
+    assert json.loads(result.stdout.splitlines()[-1]) == hf_absa.load(exported(kind))(texts, evidence=True)
+
+
+def test_the_graph_keeps_its_documented_inputs_and_output(exported):
+    model = hf_absa.load(exported())
+    session = onnxruntime.InferenceSession(exported() / "model.onnx")
+    (found,) = session.run(["probabilities"], dict(model.tokenizer(TEXTS[:5], padding=True)))
+    torch.testing.assert_close(torch.tensor(found), model.logits(TEXTS[:5]).sigmoid())
+    onnx.checker.check_model(exported() / "model.onnx")
+
+
+def test_the_pipelines_open_an_export(exported):
+    expected = hf_absa.load(exported())(TEXTS)
+    assert pipeline("aspect-sentiment", model=str(exported()))(TEXTS) == expected
+    assert pipeline("text-classification", model=str(exported()))("rice great today.")[0]["label"] == "food:positive"
+
+
+def test_an_export_gives_its_models_evidence_and_leaves_the_same_texts_unread(trained, exported, kind):
+    texts = ["bill awful today.", "xyzzy plugh quux", "rice great, দাম খারাপ 12345678"]
+    source, copy = (hf_absa.load(folder)(texts, evidence=True) for folder in (trained(kind), exported(kind)))
+    assert [one.unread for one in copy] == [one.unread for one in source] == [False, kind != "trf-bert", False]
+    assert copy[0][0]["evidence"] == source[0][0]["evidence"]
 
 
 def test_predict_and_report_take_it(exported, tmp_path):
@@ -58,19 +85,21 @@ def test_predict_and_report_take_it(exported, tmp_path):
     assert "price" in hf_absa.report(exported(), TEXTS, output=tmp_path / "r.html").read_text("utf-8")
 
 
-def test_int8_products_and_a_pruned_vocabulary(quick, tmp_path, monkeypatch):
-    monkeypatch.setattr(run, "_COMMON_TOKENS", 5)
-    monkeypatch.setattr("hf_absa.exporting.graph._FEWEST_QUANTISED_OUTPUTS", 32)
-    rows = [{"text": t, "aspect": a, "polarity": p} for t, a, p in toy_rows(600) if t.isascii()]
-    hf_absa.train(rows, tmp_path / "m", **quick | {"encoder": save_encoder(tmp_path / "encoder")})
-    texts = [row["text"] for row in rows]
-    source, copy = (
-        hf_absa.load(tmp_path / "m", precision="fp32"),
-        hf_absa.load(hf_absa.export(tmp_path / "m", tmp_path / "x", check_on=texts)),
-    )
+@pytest.mark.parametrize("family", ["bert", "distilbert"])
+def test_int8_products_and_a_cut_vocabulary(quick, tmp_path, monkeypatch, family):
+    rows = [{"text": t, "aspect": a, "polarity": p} for t, a, p in toy_rows(200) if t.isascii()]
+    hf_absa.train(rows, tmp_path / "m", **quick | {"encoder": save_encoder(tmp_path / "encoder", family)})
+    texts, source = [row["text"] for row in rows], hf_absa.load(tmp_path / "m", precision="fp32")
+    monkeypatch.setattr("hf_absa.text.vocabulary._COMMON_TOKENS", 5)
+    monkeypatch.setattr("hf_absa.text.vocabulary.HOME_SCRIPTS", ())
+    monkeypatch.setattr("hf_absa.text.vocabulary._MOST_ENCODER_TOKENS", len(source.tokenizer) - 1)
+    monkeypatch.setattr("hf_absa.inference.int8_layers.NARROWEST_INT8", 32)
+    copy = hf_absa.load(hf_absa.export(tmp_path / "m", tmp_path / "x", check_on=texts))
     assert b"MatMulInteger" in (tmp_path / "x/model.onnx").read_bytes()
     assert len(copy.tokenizer) < len(source.tokenizer)
-    torch.testing.assert_close(copy.logits(texts).sigmoid(), source.logits(texts).sigmoid(), atol=0.02, rtol=0)
+    together = copy.logits(texts)
+    torch.testing.assert_close(together.sigmoid(), source.logits(texts).sigmoid(), atol=0.02, rtol=0)
+    torch.testing.assert_close(together, torch.cat([copy.logits([text]) for text in texts]), atol=1e-5, rtol=0)
 
 
 def test_packed_vectors_stay_close():

@@ -20,8 +20,9 @@ def test_the_papers_layers_and_padding(toy_file, quick_for, tmp_path):
 
 
 @pytest.mark.parametrize("task", ["joint", "aspect", "polarity"])
-def test_saved_regressions_equal_scikit_learn(trained, toy_file, task):
-    analyzer = hf_absa.load(trained("cnn-attention", task))
+def test_saved_regressions_equal_scikit_learn(quick_for, toy_file, tmp_path, task):
+    hf_absa.train(toy_file, tmp_path, task=task, romanised_share=0.0, **quick_for("cnn-attention"))
+    analyzer = hf_absa.load(tmp_path)
     model = analyzer.model
     data = hf_absa.load_dataset(toy_file, task=task)
     known = Encoded.of([*data["train"], *data["validation"]], analyzer.tokenizer, model.config)

@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 import torch
 from hypothesis import given
@@ -19,7 +20,7 @@ def config(**changes):
 def pieces(texts, **changes):
     segments = cut(*Tokens.of([[OPEN, *text, CLOSE] for text in texts]).padded(), config(**changes))
     found = [[] for _ in texts]
-    for ids, length, owner in zip(*(part.tolist() for part in segments), strict=True):
+    for ids, length, owner in zip(*(part.tolist() for part in segments[:3]), strict=True):
         assert (ids[0], ids[length - 1]) == (OPEN, CLOSE)
         found[owner].append(ids[1 : length - 1])
     return found
@@ -54,7 +55,7 @@ def test_every_token_is_read_once_whatever_the_batch(texts):
 def test_many_faint_segments_neither_add_an_aspect_nor_outvote_a_mention():
     aspect = torch.tensor([[0.15, 0.15]] * 200 + [[0.7, 0.15]]).logit()
     polarity = torch.tensor([[[0.0, 3.0]] * 2] * 200 + [[[3.0, 0.0]] * 2])
-    pooled = pool(Scores(aspect, polarity), Segments(None, None, torch.zeros(201, dtype=torch.long)), config())
+    pooled = pool(Scores(aspect, polarity), Segments(None, None, np.zeros(201, int), None), config())
     assert (pooled.aspect.sigmoid()[0] > 0.4).tolist() == [True, False]
     assert pooled.polarity.softmax(-1)[0, 0, 0] > 0.94
 
@@ -69,5 +70,12 @@ def test_batches_keep_to_the_budget(lengths):
 @pytest.mark.parametrize(("segments", "doubt"), [(3, 0), (7, 0.5), (500, 0.5)])
 def test_a_long_text_needs_a_little_more_certainty(segments, doubt):
     scores = Scores(torch.ones(segments, 2), torch.zeros(segments, 2, 2))
-    pooled = pool(scores, Segments(None, torch.ones(segments), torch.zeros(segments, dtype=torch.long)), config())
+    pooled = pool(scores, Segments(None, None, np.zeros(segments, int), None), config())
     assert pooled.aspect.tolist() == [[1 - doubt] * 2]
+
+
+def test_windows_overlap_and_leave_a_short_sentence_whole():
+    run_on = list(range(10, 19))
+    assert pieces([[5, 5, STOP, *run_on]], window_length=4) == [
+        [[5, 5, STOP], run_on[:4], run_on[2:6], run_on[4:8], run_on[5:]]
+    ]

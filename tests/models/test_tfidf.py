@@ -58,3 +58,10 @@ def test_hooked_letters_are_the_plain_ones():
     hooked, plain = fitted(TRAIN, (2, 3))(*padded(["ɗan", "dan"])).dense()
     assert hooked.any()
     assert hooked.equal(plain)
+
+
+def test_coverage_counts_the_four_grams_of_words_but_not_of_numbers():
+    tfidf = fitted(TRAIN, (2, 4))
+    tfidf.least_coverage = 0.5
+    # " ric", "rice" and "ice " were learned; "rich" has only the first.
+    assert tfidf(*padded(["rice rice rich 12345", "a 😡"])).coverage.tolist() == [[7, 4.5], [0, 0]]

@@ -7,10 +7,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
+from safetensors.torch import load_file
 from toys import save_encoder, toy_rows, wordpiece_tokenizer, write_csv
 from transformers import AutoConfig, AutoModel, AutoTokenizer, pipeline
 
 import hf_absa
+from hf_absa.models.fusion import Fusion
 from hf_absa.models.scores import Scores
 from hf_absa.text.tokenizer import adapt_tokenizer
 from hf_absa.training.examples import Encoded
@@ -22,10 +24,16 @@ from hf_absa.training.settings import TRFBertSettings
 from hf_absa.training.tfidf_fitting import feature_matrix
 
 
+@pytest.fixture(scope="module")
+def without_copies(toy_file, quick, tmp_path_factory):
+    hf_absa.train(toy_file, folder := tmp_path_factory.mktemp("model"), **quick | {"trees": 20, "romanised_share": 0.0})
+    return folder
+
+
 @pytest.mark.parametrize("dtype", [torch.float32, torch.float16, torch.bfloat16])
-def test_saved_forest_equals_scikit_learn(trained, toy_file, dtype):
-    model = AutoModel.from_pretrained(trained(), dtype=dtype).to(dtype)
-    tokenizer = AutoTokenizer.from_pretrained(trained())
+def test_saved_forest_equals_scikit_learn(without_copies, toy_file, dtype):
+    model = AutoModel.from_pretrained(without_copies, dtype=dtype).to(dtype)
+    tokenizer = AutoTokenizer.from_pretrained(without_copies)
     data = hf_absa.load_dataset(toy_file)
     known = Encoded.of([*data["train"], *data["validation"]], tokenizer, model.config)
     unseen = Encoded.of(data["test"].to_list(), tokenizer, model.config)
@@ -126,7 +134,7 @@ def test_model_code_stands_alone():
                 assert node.level == 1
             elif isinstance(node, ast.Import | ast.ImportFrom):
                 package = getattr(node, "module", node.names[0].name).split(".")[0]
-                assert package in {"torch", "transformers", "safetensors", *sys.stdlib_module_names}, file.name
+                assert package in {"numpy", "torch", "transformers", "safetensors", *sys.stdlib_module_names}, file.name
 
 
 def test_byte_level_encoder_does_not_guess_at_a_script_that_it_never_met(toy_file, quick, tmp_path):
@@ -140,3 +148,21 @@ def test_grid_search_chooses_for_each_forest(toy_file, quick, tmp_path):
     forests = hf_absa.train(toy_file, tmp_path, grid_search=True, max_depth=1, **quick)["forests"]
     assert len(forests) == 4
     assert all(forest["max_depth"] > 1 for forest in forests)
+
+
+def test_rounded_weights_are_saved_in_16_bits_and_load_as_they_were(trained, tmp_path):
+    model = AutoModel.from_pretrained(trained())
+    model.round_weights()
+    model.save_pretrained(tmp_path)
+    saved = load_file(tmp_path / "model.safetensors")
+    assert saved["encoder.embeddings.word_embeddings.weight"].dtype == torch.float16
+    torch.testing.assert_close(AutoModel.from_pretrained(tmp_path).state_dict(), model.state_dict(), atol=0, rtol=0)
+
+
+def test_a_forest_is_trusted_only_on_the_labels_and_texts_that_it_knows():
+    fusion = Fusion(hf_absa.TRFBertConfig(aspects=["a", "b"], polarities=["bad", "good"], forest_trust=[1, 0, 0.5]))
+    fusion.start_from_average()
+    encoder, forest = (Scores(torch.full((2, 2), value), torch.full((2, 2, 2), value)) for value in (4.0, 0.0))
+    fused = fusion(encoder, forest, torch.tensor([[9.0, 5.0], [2.0, 5.0]]))
+    assert fused.aspect.tolist() == [[2, 4], [4, 4]]
+    assert fused.polarity[:, 0, 0].tolist() == [3, 4]

@@ -3,39 +3,35 @@
 import logging
 import os
 import random
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Unpack
 
 from hf_absa.atomic import check_unused, check_writable
+from hf_absa.data.layout import Layout
 from hf_absa.data.opening import Data, open_table
 from hf_absa.data.provenance import SAMPLE_NAME
-from hf_absa.errors import AbsaError
-from hf_absa.exporting.graph import tfidf_of, write_graph
-from hf_absa.exporting.quantisation import PackedEmbedding, even_out
+from hf_absa.errors import AbsaError, option
+from hf_absa.exporting.bundling import predictor_source
+from hf_absa.exporting.graph import check_exportable, write_graph
+from hf_absa.exporting.quantisation import pack_vectors
 from hf_absa.exporting.snippet import SNIPPET
 from hf_absa.hub.cards import write_card
 from hf_absa.inference.analyzer import Analyzer
-from hf_absa.inference.decoding import Finding
-from hf_absa.inference.exported_model import ExportedModel
+from hf_absa.inference.decoding import Finding, Findings
 from hf_absa.inference.model_loading import load
-from hf_absa.models.modeling_trf_bert import TRFBertModel
-from hf_absa.storage.folder import GRAPH_FILE, holds_model, locked, read_seen, save_model
+from hf_absa.models.modeling_absa import GRAPH_FILE, PREDICTOR_FILE
+from hf_absa.storage.folder import holds_model, locked, read_seen, save_model
 from hf_absa.storage.held_out import read_held_out
 from hf_absa.storage.record import read_record
-from hf_absa.tables.table import Layout
-from hf_absa.text.scripts import main_scripts, ranks_within_scripts
+from hf_absa.text.scripts import main_scripts
 from hf_absa.text.tokenizer import spell_tokens
-from hf_absa.text.vocabulary import prune
 from hf_absa.training.registry import MODELS
 
 logger = logging.getLogger(__name__)
 
-# Beside all tokens of the model's own scripts, this many of the commonest stay.
-_COMMON_TOKENS = 40_000
-# Past this many of a script's commonest tokens, vectors get 4 bits a number.
-_FINE_TOKENS_A_SCRIPT = 40_000
 _LEAST_AGREEMENT = 0.95
-_CHECKED_TEXTS, _CALIBRATION_TEXTS = 500, 32
+_CHECKED_TEXTS, _FEWEST_SAMPLE_TEXTS, _COMMON_WORDS = 500, 100, 2000
 
 
 def export(
@@ -53,29 +49,32 @@ def export(
         output: A new or empty folder.
         check_on: Texts to compare the two on. By default, the embedded sample's.
         overwrite: Replace an earlier export in `output`.
-        **layout: How to read `check_on`.
+        **layout: How to read `check_on`: `text_column`, `sheet` and the other keywords of `inspect_dataset`.
+
+    Example:
+        >>> folder = hf_absa.export("m", "m-onnx", check_on="labelled.csv")
+        >>> findings = hf_absa.load(folder)("Good food, but too dear.")
     """
     folder = Path(output)
     if not (overwrite and holds_model(folder) and (folder / GRAPH_FILE).is_file()):
         check_unused(folder)
     check_writable(folder)
     source = load(model, device="cpu", precision="fp32")
-    if isinstance(source.model, ExportedModel):
+    if source.config.exported:
         raise AbsaError(f"{model} is an export already")
-    tfidf_of(source.model)
-    texts = _texts_to_check(source, check_on, layout)
-    expected = source(texts)
+    check_exportable(source.model)
+    answers = _answers_to_check(source, check_on, layout)
+    texts, expected = list(answers), list(answers.values())
 
     logger.info("Building the graph")
-    tokenizer = (
-        _shrink(source, texts[:_CALIBRATION_TEXTS]) if isinstance(source.model, TRFBertModel) else source.tokenizer
-    )
+    tokenizer = pack_vectors(source.model, source.tokenizer)
     config = source.config
     config.exported, config.auto_map = True, {}
     record = read_record(model)
 
     def write(staging: Path) -> None:
         write_graph(source.model, staging / GRAPH_FILE)
+        (staging / PREDICTOR_FILE).write_text(predictor_source(), "utf-8")
         config.save_pretrained(staging)
         tokenizer.save_pretrained(staging)
         agreement = label_agreement(expected, load(staging)(texts), config.grid[0])
@@ -83,7 +82,7 @@ def export(
         if agreement < _LEAST_AGREEMENT:
             raise AbsaError(
                 f"The export agrees with {model} on only {agreement:.1%} of the labels, so it was not saved. "
-                "Use the model as it is, or compare on texts of its own kind with --check-on."
+                f"Use the model as it is, or compare on texts of its own kind with {option('check_on')}."
             )
         if record:
             scripts, size = list(config.scripts), len(tokenizer)
@@ -96,7 +95,7 @@ def export(
     return folder
 
 
-def label_agreement(first: list[list[Finding]], second: list[list[Finding]], aspects: int) -> float:
+def label_agreement(first: Sequence[list[Finding]], second: Sequence[list[Finding]], aspects: int) -> float:
     """Return the share of (text, aspect) cells with the same answer: absent, or present with the same polarity."""
     differing = 0
     for pair in zip(first, second, strict=True):
@@ -105,38 +104,24 @@ def label_agreement(first: list[list[Finding]], second: list[list[Finding]], asp
     return 1 - differing / (len(first) * aspects)
 
 
-def _texts_to_check(source: Analyzer, data: Data | None, layout: Layout) -> list[str]:
-    table = open_table(SAMPLE_NAME if data is None else data, layout)
-    texts = list(dict.fromkeys(text for _, text in table.texts() if text.strip()))
-    pick, scripts = random.Random(0), set(source.config.scripts)
-    if data is not None:
-        if not texts:
-            raise AbsaError(f"{table.source}: there are no texts to check on")
+def _answers_to_check(source: Analyzer, data: Data | None, layout: Layout) -> dict[str, Findings]:
+    """Return the model's answers to texts that it reads. On the others, even a broken export would agree with it."""
+    table, pick = open_table(SAMPLE_NAME if data is None else data, layout), random.Random(0)
+
+    def answers(texts: list[str]) -> dict[str, Findings]:
         texts = pick.sample(texts, min(len(texts), _CHECKED_TEXTS))
-        source.check_readable(texts, table.source)
-        return texts
-    if texts := [text for text in texts if scripts.issuperset(main_scripts([text]))]:
-        return texts
-    # The sample has nothing in this model's script, so string its commonest words together.
-    words = [one for one in spell_tokens(source.tokenizer) if one[0] == " " and scripts & {*main_scripts([one])}][:2000]
-    return ["".join(pick.choices(words, k=10)) for _ in range(_CHECKED_TEXTS)]
+        return {text: findings for text, findings in zip(texts, source(texts), strict=True) if not findings.unread}
 
-
-def _shrink(source: Analyzer, texts: list[str]) -> Any:
-    """Ready the model for int8 and cut its vocabulary to what its scripts need, in place; return the new tokenizer."""
-    model: Any = source.model
-    config = model.config
-    even_out(model.encoder, lambda: source(texts))
-    tokenizer, kept = prune(source.tokenizer, config.scripts, others=_COMMON_TOKENS, latin=config.latin_letters)
-    spellings = spell_tokens(tokenizer)
-    ranks = ranks_within_scripts(spelling.strip() for spelling in spellings)
-    rare = [token for token, rank in enumerate(ranks) if rank > _FINE_TOKENS_A_SCRIPT]
-    model.set_input_embeddings(PackedEmbedding(model.get_input_embeddings().weight.detach()[kept], rare))
-    new_ids = {old: new for new, old in enumerate(kept)}
-    for name in ("sentence_end_ids", "frame_ids", "silent_ids", "unknown_ids"):
-        setattr(config, name, [new_ids[old] for old in getattr(config, name) if old in new_ids])
-    config.pad_token_id = new_ids[config.pad_token_id]
-    # The forest reads characters, so its features stay the same however a word is now split.
-    if model.sidecar is not None:
-        model.sidecar.tfidf.set_spellings(spellings)
-    return tokenizer
+    found = answers(list(dict.fromkeys(text for _, text in table.texts() if text.strip())))
+    if data is None and len(found) < _FEWEST_SAMPLE_TEXTS:
+        # The sample has little in this model's language, so string its own words together.
+        scripts = set(source.config.scripts)
+        words = [one for one in spell_tokens(source.tokenizer) if one[0] == " " and len(one) > 3]
+        words = [one for one in words if scripts & {*main_scripts([one])}][:_COMMON_WORDS]
+        found |= answers(["".join(pick.choices(words, k=6)) for _ in range(_CHECKED_TEXTS if words else 0)])
+    if not found:
+        raise AbsaError(
+            f"{table.source}: there are no texts that the model can read, so the export cannot be checked. "
+            f"Give texts in the model's language with {option('check_on')}."
+        )
+    return found

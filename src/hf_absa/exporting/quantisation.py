@@ -1,12 +1,23 @@
-"""Changes to a model that make it small, and keep int8 arithmetic from moving its labels."""
+"""Changes to a model that make its export small."""
 
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
 
+import onnx
 import torch
+from onnx import numpy_helper
 from torch import Tensor, nn
 from torch.nn import functional
+from transformers import PreTrainedTokenizerFast
 
+from hf_absa.inference import int8_layers
+from hf_absa.inference.onnx_nodes import Nodes
+from hf_absa.models.modeling_absa import AbsaPreTrainedModel
+from hf_absa.text.scripts import ranks_within_scripts
+from hf_absa.text.tokenizer import spell_tokens
+from hf_absa.text.vocabulary import cut_vocabulary
+
+# Past this many of a script's commonest tokens, vectors get 4 bits a number.
+_FINE_TOKENS_A_SCRIPT = 40_000
 # For normally distributed numbers, the step between 4-bit levels that loses least, in standard deviations.
 _STEP_OF_4_BITS = 0.335
 
@@ -50,50 +61,40 @@ class PackedEmbedding(nn.Module):
         return codes * functional.embedding(input_ids, self.scales) + self.centre
 
 
-class _TokensEvened(nn.Module):
-    def __init__(self, linear: nn.Linear) -> None:
-        super().__init__()
-        self.linear = linear
-
-    def forward(self, inputs: Tensor) -> Tensor:
-        scales = inputs.amax(-1, keepdim=True).clamp(min=1)
-        return functional.linear(inputs / scales, self.linear.weight) * scales + self.linear.bias
-
-
-class _ChannelsEvened(nn.Module):
-    """The weights take over half of each channel's range, as in SmoothQuant."""
-
-    def __init__(self, linear: nn.Linear, highest: Tensor) -> None:
-        super().__init__()
-        scales = (highest.clamp(min=1e-3) / linear.weight.detach().abs().amax(0).clamp(min=1e-3)).sqrt()
-        linear.weight = nn.Parameter(linear.weight.detach() * scales)
-        self.linear, self.factors = linear, nn.Parameter(1 / scales)
-
-    def forward(self, inputs: Tensor) -> Tensor:
-        return self.linear(inputs * self.factors)
+def pack_vectors(model: AbsaPreTrainedModel, tokenizer: PreTrainedTokenizerFast) -> PreTrainedTokenizerFast:
+    """Cut an encoder's vocabulary, if training has not, and pack its vectors, in place. Return the new tokenizer."""
+    parts, config = model.parts(), model.config
+    if parts.encoder is None:
+        return tokenizer
+    smaller = cut_vocabulary(parts.encoder, tokenizer, scripts=config.scripts, letters=config.latin_letters)
+    spellings = spell_tokens(smaller)
+    if len(smaller) < len(tokenizer):
+        new_ids = {tokenizer.convert_tokens_to_ids(token): new for token, new in smaller.get_vocab().items()}
+        for name in ("sentence_end_ids", "frame_ids", "silent_ids", "unknown_ids"):
+            setattr(config, name, [new_ids[old] for old in getattr(config, name) if old in new_ids])
+        config.pad_token_id = new_ids[config.pad_token_id]
+        # TF-IDF reads characters, so its features stay the same however a word is now split.
+        if parts.tfidf is not None:
+            parts.tfidf.set_spellings(spellings)
+    ranks = ranks_within_scripts(spelling.strip() for spelling in spellings)
+    rare = [token for token, rank in enumerate(ranks) if rank > _FINE_TOKENS_A_SCRIPT]
+    parts.encoder.set_input_embeddings(PackedEmbedding(parts.encoder.get_input_embeddings().weight.detach(), rare))
+    return smaller
 
 
-def even_out(encoder: nn.Module, run_some_texts: Callable[[], Any]) -> None:
-    """Rescale the inputs of the feed-forward layers, with no change to what they compute.
-
-    ONNX Runtime gives a whole batch one int8 scale. The first layer's input has a few huge channels, and the
-    second's a few huge tokens, which would have all the other values rounded away.
-    """
-    layers = [
-        (parent, name, child)
-        for parent in encoder.modules()
-        for name, child in parent.named_children()
-        if isinstance(child, nn.Linear) and child.in_features != child.out_features and child.bias is not None
-    ]
-    highest = {linear: torch.zeros(linear.in_features) for *_, linear in layers}
-
-    def observe(linear: Any, inputs: tuple[Tensor, ...]) -> None:
-        highest[linear] = highest[linear].maximum(inputs[0].abs().flatten(0, -2).amax(0))
-
-    hooks = [linear.register_forward_pre_hook(observe) for linear in highest]
-    run_some_texts()
-    for hook in hooks:
-        hook.remove()
-    for parent, name, linear in layers:
-        widens = linear.in_features < linear.out_features
-        setattr(parent, name, _ChannelsEvened(linear, highest[linear]) if widens else _TokensEvened(linear))
+def quantise_products(graph: onnx.GraphProto, node: Nodes, peaks: Mapping[nn.Module, Tensor]) -> None:
+    """Move the linear layers of an encoder that `add_layers` does not know from the graph to `node`, in int8."""
+    large = [linear for linear in peaks if min(linear.weight.shape) >= int8_layers.NARROWEST_INT8]
+    for constant in [one for one in graph.initializer if len(one.dims) == 2]:
+        matrix = torch.tensor(numpy_helper.to_array(constant))
+        linear = next((one for one in large if matrix.is_floating_point() and one.weight.T.equal(matrix)), None)
+        users = [one for one in graph.node if constant.name in one.input]
+        if linear is None or any(one.op_type != "MatMul" for one in users):
+            continue
+        for product in users:
+            rows = node("Reshape", product.input[0], [-1, linear.in_features])
+            result = int8_layers.add_linear(node, rows, linear.weight, None, peaks[linear])
+            shape = node("Concat", node("Shape", product.input[0], end=-1), [linear.out_features], axis=0)
+            node("Reshape", result, shape, output=product.output[0])
+            graph.node.remove(product)
+        graph.initializer.remove(constant)

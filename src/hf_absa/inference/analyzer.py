@@ -1,47 +1,64 @@
-"""Running a model over many texts."""
+"""What `load` returns: a model with its tokenizer, run in the fastest format that the device has."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from copy import copy
-from typing import Any, overload
+from typing import Any
 
+import numpy as np
 import torch
+from accelerate import PartialState
 from torch import Tensor
+from transformers import PreTrainedTokenizerFast
 
 from hf_absa.errors import AbsaError
-from hf_absa.inference.decoding import Finding, decode
-from hf_absa.inference.evidence import add_evidence
+from hf_absa.inference.answering import BaseAnalyzer, Progress
+from hf_absa.inference.inputs import texts_in
 from hf_absa.models.configuration_absa import AbsaConfig
-from hf_absa.models.modeling_absa import AbsaPreTrainedModel
-from hf_absa.models.segments import length_batches
+from hf_absa.models.modeling_absa import AbsaPreTrainedModel, Computed
+from hf_absa.models.reading import Reading, count_tokens
 from hf_absa.precision import fastest_precision
 from hf_absa.processes import join_group, summed
-from hf_absa.tables.damage import MAX_CHARACTERS, check_length
-from hf_absa.text.encoding import encode
+from hf_absa.text.encoding import Tokens, encode
 
-Progress = Callable[[int], Any]
+Encoder = Callable[[Tensor, Tensor], Tensor]
 
 # Below this many tokens, converting the weights to 16 bits takes longer than it saves.
 _FEWEST_TOKENS_FOR_HALF = 512
 _HALF_TYPES = {"bf16": torch.bfloat16, "fp16": torch.float16}
+# Models of earlier formats go on answering as they did, in floating point.
+_FIRST_FORMAT_IN_INT8 = 3
 
 
-class Analyzer:
+class Analyzer(BaseAnalyzer):
     """Call it with a text to get its findings, or with many to get a list for each.
 
-    `precision` is `fp32`, or `auto` for the fastest format that the device has.
+    Args:
+        model: A saved or exported model.
+        tokenizer: Its tokenizer.
+        precision: `fp32`, or `auto` to run an encoder in int8 on a CPU and in 16 bits on a GPU.
     """
 
-    def __init__(self, model: AbsaPreTrainedModel, tokenizer: Any, precision: str = "auto") -> None:
+    def __init__(self, model: AbsaPreTrainedModel, tokenizer: PreTrainedTokenizerFast, precision: str = "auto") -> None:
         if precision not in ("auto", "fp32"):
             raise AbsaError(f"precision must be auto or fp32, not {precision!r}")
         self.model = model
         self.tokenizer = tokenizer
         self.precision = precision
-        self._group: Any = None
+        self._group: PartialState | None = None
+        self._int8 = _Int8Copy()
 
     @property
-    def config(self) -> AbsaConfig:
+    def config(self) -> AbsaConfig:  # type: ignore[override]
         return self.model.config
+
+    @property
+    def token_budget(self) -> int:  # type: ignore[override]
+        return self.model.token_budget(self.model.device)
+
+    @property
+    def has_quick_evidence(self) -> bool:  # type: ignore[override]
+        return self.model.gives_support
 
     def shared(self) -> "Analyzer":
         """Return an analyzer that splits its work among the launched processes, which must all call it alike."""
@@ -49,64 +66,69 @@ class Analyzer:
         shared._group = join_group()
         return shared
 
-    @overload
-    def __call__(self, texts: str, *, evidence: bool = False) -> list[Finding]: ...  # type: ignore[overload-overlap]
-    @overload
-    def __call__(
-        self, texts: Iterable[str], *, evidence: bool = False, progress: Progress | None = None
-    ) -> list[list[Finding]]: ...
-    def __call__(
-        self, texts: str | Iterable[str], *, evidence: bool = False, progress: Progress | None = None
-    ) -> list[Finding] | list[list[Finding]]:
-        if isinstance(texts, str):
-            return self([texts], evidence=evidence)[0]
-        texts = list(texts)
-        findings = decode(self.logits(texts, None if evidence else progress), self.config)
-        if evidence:
-            add_evidence(texts, findings, self.logits, self.config, progress)
-        return findings
-
-    @torch.no_grad()
     def logits(self, texts: Sequence[str], progress: Progress | None = None) -> Tensor:
-        """Return a row of logits for each text. A repeated text is computed once."""
-        if not all(isinstance(text, str) and len(text) <= MAX_CHARACTERS for text in texts):
-            for number, text in enumerate(texts, 1):
-                check_length(text, "the texts", number)
-        rows = {text: row for row, text in enumerate(dict.fromkeys(texts))}
-        tokens = encode(self.tokenizer, list(rows))
-        lengths = tokens.lengths.tolist()
-        batches = list(length_batches(lengths, 8 * self.model.token_budget()))
-        rank, processes = (self._group.process_index, self._group.num_processes) if self._group else (0, 1)
-        logits = torch.zeros(len(rows), len(self.config.label_space))
-        if self.model.training:
-            self.model.eval()
-        with self._autocast(sum(lengths)):
-            for turn, batch in enumerate(batches):
-                if turn % processes == rank:
-                    inputs = tokens.select(batch).padded(self.model.device)
-                    logits[batch] = self.model(*inputs, return_dict=True).logits.cpu()
-                if progress:
-                    progress(len(batch))
-        if progress:
-            progress(len(texts) - len(rows))
-        logits = summed(logits, self._group) if self._group else logits
-        return logits if len(rows) == len(texts) else logits[[rows[text] for text in texts]]
+        """Return a row of logits for each text, in the order of the config's `id2label`."""
+        return torch.from_numpy(super().logits(texts, progress))
 
     def check_readable(self, texts: Sequence[str], source: str) -> None:
         """Refuse texts that are mostly in a script that the model does not know."""
         if not texts:
             return
-        known, unknown = self.model.count_tokens(*encode(self.tokenizer, [text[:1000] for text in texts]).padded())
+        known, unknown = count_tokens(*self._encode([text[:1000] for text in texts]).matrix(), self.config)
         foreign = unknown > known
         if 2 * foreign.sum() > (known + unknown > 0).sum():
-            example = " ".join(texts[int(foreign.int().argmax())].split())[:40]
+            example = " ".join(texts[foreign.argmax()].split())[:40]
             raise AbsaError(
                 f"{source}: the model's vocabulary cannot read most of these texts, such as {example!r}. Use a model "
-                "trained on their language or, for an English model, `hf-absa data translate` them first."
+                "trained on their language or, for an English model, translate them first."
             )
 
-    def _autocast(self, tokens: int) -> Any:
-        device = self.model.device.type
-        wanted = self.precision == "auto" and self.model.gains_from_half and tokens >= _FEWEST_TOKENS_FOR_HALF
-        half = _HALF_TYPES.get(fastest_precision(device)) if wanted and self.model.dtype == torch.float32 else None
-        return torch.autocast(device, half, enabled=half is not None)
+    def _texts_in(self, inputs: Iterable[Any] | Mapping[str, Any], text_column: str | None) -> str | Iterable[Any]:
+        return texts_in(inputs, text_column)
+
+    def _encode(self, texts: Sequence[str]) -> Tokens:
+        return encode(self.tokenizer, texts)
+
+    def _read_segments(self, input_ids: np.ndarray, mask: np.ndarray) -> Reading:
+        inputs = [torch.as_tensor(array, device=self.model.device) for array in (input_ids, mask)]
+        computed = Computed(tokens=self._int8.encoder(*inputs) if self._int8.encoder else None)
+        return self.model.read_segments(*inputs, computed).converted(lambda tensor: tensor.float().cpu().numpy())
+
+    @contextmanager
+    def _running(self, tokens: int) -> Iterator[None]:
+        model, device = self.model, self.model.device.type
+        if model.training:
+            model.eval()
+        is_free = self.precision == "auto" and model.parts().encoder is not None and model.dtype == torch.float32
+        self._int8.update(model, is_free and device == "cpu" and self.config.format_version >= _FIRST_FORMAT_IN_INT8)
+        wants_half = is_free and not self._int8.encoder and tokens >= _FEWEST_TOKENS_FOR_HALF
+        half = _HALF_TYPES.get(fastest_precision(device)) if wants_half else None
+        with torch.no_grad(), torch.autocast(device, half, enabled=half is not None):
+            yield
+
+    def _takes(self, turn: int) -> bool:
+        return self._group is None or turn % self._group.num_processes == self._group.process_index
+
+    def _gather(self, part: np.ndarray) -> np.ndarray:
+        return summed(torch.from_numpy(part), self._group).numpy() if self._group and part.size else part
+
+
+class _Int8Copy:
+    """A model's encoder in int8: made at its first use, and again if the model has been trained since."""
+
+    def __init__(self) -> None:
+        self.encoder: Encoder | None = None
+        self._versions: list[int] = []
+
+    def update(self, model: AbsaPreTrainedModel, wanted: bool) -> None:
+        source = model.parts().encoder if wanted else None
+        versions = [] if source is None else [weight._version for weight in source.parameters()]
+        if versions != self._versions:
+            from hf_absa.inference.int8_layers import Int8Encoder, suits_int8  # ONNX is slow to import
+
+            self.encoder = Int8Encoder(source, tuple(model.config.frame_ids)) if suits_int8(source) else None
+            self._versions = versions
+
+    def __reduce__(self) -> tuple[type, tuple[()]]:
+        """A session cannot be copied to another process, as `datasets.map` does, so the copy makes its own."""
+        return type(self), ()

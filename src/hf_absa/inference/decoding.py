@@ -1,12 +1,15 @@
 """From logits to findings."""
 
-from typing import NotRequired, TypedDict
+from typing import TYPE_CHECKING, NotRequired, TypedDict
 
-import torch
-from torch import Tensor
+import numpy as np
 
+from hf_absa.models.arrays import Array, to_numpy
 from hf_absa.models.configuration_absa import AbsaConfig
-from hf_absa.models.scores import UNREADABLE_LOGIT
+from hf_absa.models.scores import UNREADABLE_LOGIT, label_probabilities
+
+if TYPE_CHECKING:
+    import pyarrow
 
 
 class Span(TypedDict):
@@ -26,33 +29,74 @@ class Finding(TypedDict):
     evidence: NotRequired[list[Span]]
 
 
-def label_probabilities(logits: Tensor, config: AbsaConfig) -> Tensor:
-    return logits.softmax(-1) if config.single_label else logits.sigmoid()
+class Findings(list[Finding]):
+    """One text's findings, the most probable first.
+
+    Attributes:
+        unread: The list is empty because the text is blank or the model knows too little of it, and not because
+            no aspect fits.
+    """
+
+    unread = False
 
 
-def decode(logits: Tensor, config: AbsaConfig, threshold: float | None = None) -> list[list[Finding]]:
-    """Return each text's findings, the most probable first.
+class Answers(list[Findings]):
+    """The findings of many texts."""
+
+    with_evidence = False
+
+    def __arrow_array__(self, type: "pyarrow.DataType | None" = None) -> "pyarrow.Array":
+        """Tell Arrow the column's type, which `datasets.map` could not guess from a first batch with no findings."""
+        import pyarrow as pa
+
+        fields = {"aspect": pa.string(), "polarity": pa.string(), "score": pa.float64()}
+        if self.with_evidence:
+            fields["evidence"] = pa.list_(pa.struct({"start": pa.int64(), "end": pa.int64(), "text": pa.string()}))
+        return pa.array(list(self), type or pa.list_(pa.struct(fields)))
+
+
+def decode(logits: Array, config: AbsaConfig, threshold: float | None = None) -> list[Findings]:
+    """Return each text's findings by the model's own rules.
 
     `threshold` replaces the config's. At 0, every aspect is listed with its likeliest polarity.
     """
-    logits = logits.detach().float().cpu()
-    probabilities = label_probabilities(logits, config).view(-1, *config.grid)
+    probabilities = probability_grid(logits, config)
     presence = probabilities.sum(-1)
-    likeliest = torch.nn.functional.one_hot(presence.argmax(-1), config.grid[0]).bool()
-    if config.single_label:
-        reported = likeliest
-    else:
-        reported = presence >= (config.threshold if threshold is None else threshold)
-        reported |= likeliest & config.always_aspect
-    reported &= (logits > UNREADABLE_LOGIT).any(-1, keepdim=True)
+    is_reported = presence.argmax(-1)[:, None] == np.arange(presence.shape[1])
+    if not config.single_label:
+        if not config.always_aspect:
+            is_reported &= presence >= (np.inf if config.lone_threshold is None else config.lone_threshold)
+        is_reported |= presence >= (config.threshold if threshold is None else threshold)
+    return list_findings(logits, config, with_likeliest_polarity(is_reported, probabilities))
 
-    scores, polarities = probabilities.max(-1)
-    rows, aspects = reported.nonzero(as_tuple=True)
-    label_ids = aspects * config.grid[1] + polarities[reported]
-    labels = config.label_space
-    findings: list[list[Finding]] = [[] for _ in range(len(logits))]
-    scores, order = scores[reported].sort(descending=True, stable=True)
-    for row, label, score in zip(rows[order].tolist(), label_ids[order].tolist(), scores.tolist(), strict=True):
-        aspect, polarity = labels[label]
-        findings[row].append({"aspect": aspect, "polarity": polarity, "score": score})
+
+def decode_above(logits: Array, config: AbsaConfig, threshold: float) -> list[Findings]:
+    """Return only the aspects whose probability reaches `threshold`, or in the polarity task, the polarity."""
+    probabilities = probability_grid(logits, config)
+    presence = probabilities.sum(-1) if config.aspects else probabilities.max(-1)
+    return list_findings(logits, config, with_likeliest_polarity(presence >= threshold, probabilities))
+
+
+def probability_grid(logits: Array, config: AbsaConfig) -> np.ndarray:
+    """Return the labels' probabilities as (texts, aspects, polarities)."""
+    return label_probabilities(to_numpy(logits), config).reshape(-1, *config.grid)
+
+
+def with_likeliest_polarity(is_reported: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
+    """Given which aspects each text has, return which labels it has."""
+    return is_reported[..., None] & (probabilities.argmax(-1)[..., None] == np.arange(probabilities.shape[-1]))
+
+
+def list_findings(logits: Array, config: AbsaConfig, is_listed: np.ndarray | bool = True) -> list[Findings]:
+    """Return a finding for each label that `is_listed`, by default all. An unread text gets none."""
+    is_read = (to_numpy(logits) > UNREADABLE_LOGIT).any(-1)
+    probabilities = probability_grid(logits, config)
+    cells = np.flatnonzero(np.broadcast_to(is_listed & is_read[:, None, None], probabilities.shape))
+    cells = cells[np.argsort(-probabilities.take(cells), kind="stable")]
+    labels, findings = config.label_space, [Findings() for _ in range(len(logits))]
+    for cell, score in zip(cells.tolist(), probabilities.take(cells).tolist(), strict=True):
+        aspect, polarity = labels[cell % len(labels)]
+        findings[cell // len(labels)].append({"aspect": aspect, "polarity": polarity, "score": score})
+    for row in np.flatnonzero(~is_read):
+        findings[row].unread = True
     return findings

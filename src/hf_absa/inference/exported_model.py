@@ -1,37 +1,30 @@
-"""An exported graph behind a model's interface, so that long texts are cut and pooled as ever."""
+"""An exported graph behind a model's interface, so that `load` and the pipelines take it."""
 
-import onnxruntime
 import torch
 from torch import Tensor
 
-from hf_absa.errors import first_line
+from hf_absa.inference.sessions import GRAPH_TOKEN_BUDGET, ExportedGraph
 from hf_absa.models.configuration_absa import AbsaConfig
-from hf_absa.models.modeling_absa import AbsaPreTrainedModel
-from hf_absa.models.scores import Scores
-
-# Its kernel is several times slower than the two that it replaces.
-_SLOW_FUSIONS = ["SkipLayerNormFusion"]
+from hf_absa.models.modeling_absa import NOTHING_COMPUTED, AbsaPreTrainedModel, Computed
+from hf_absa.models.reading import Reading
 
 
 class ExportedModel(AbsaPreTrainedModel):
-    """It runs on the CPU."""
+    """It runs on the CPU, whatever device its inputs are on."""
 
     _supports_sdpa = True
+    cpu_token_budget = GRAPH_TOKEN_BUDGET
 
     def __init__(self, config: AbsaConfig, graph: str) -> None:
         super().__init__(config)
         self.anchor = torch.nn.Parameter(torch.zeros(1))  # `device` and `dtype` are read off a parameter
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = torch.get_num_threads()
-        options.log_severity_level = 3
-        try:
-            self.session = onnxruntime.InferenceSession(
-                graph, options, ["CPUExecutionProvider"], disabled_optimizers=_SLOW_FUSIONS
-            )
-        except Exception as error:  # its errors share no base class
-            raise ValueError(f"its graph is damaged ({first_line(error)[-120:]})") from error
+        self.graph = ExportedGraph(graph, torch.get_num_threads())
         self.eval()
 
-    def score_segments(self, input_ids: Tensor, mask: Tensor) -> Scores:
-        inputs = {"input_ids": input_ids.numpy(), "attention_mask": mask.long().numpy()}
-        return Scores(*map(torch.from_numpy, self.session.run(["aspect_logits", "polarity_logits"], inputs)))
+    @property
+    def gives_support(self) -> bool:
+        return "support" in self.graph.outputs
+
+    def read_segments(self, input_ids: Tensor, mask: Tensor, computed: Computed = NOTHING_COMPUTED) -> Reading:
+        reading = self.graph(input_ids.cpu().numpy(), mask.cpu().numpy())
+        return reading.converted(lambda array: torch.as_tensor(array, device=input_ids.device))

@@ -1,1 +1,1 @@
-"""The models. These files import only each other, torch, transformers and safetensors."""
+"""The models. These files import only each other, numpy, torch, transformers and safetensors."""

@@ -4,11 +4,13 @@ from typing import Any, ClassVar
 
 from transformers import PreTrainedConfig
 
+from .label_space import LabelSpace
+
 FORMAT_VERSION = 3
 TASKS = ("joint", "aspect", "polarity")
 
 
-class AbsaConfig(PreTrainedConfig):
+class AbsaConfig(LabelSpace, PreTrainedConfig):
     """Settings common to all models.
 
     Attributes:
@@ -17,10 +19,13 @@ class AbsaConfig(PreTrainedConfig):
         polarities: The polarities' names; empty for the aspect task.
         single_aspect: In the aspect task, choose one aspect by softmax, as the papers do.
         threshold: An aspect is reported when its probability reaches this.
+        lone_threshold: A text with no aspect at `threshold` gets its likeliest one, if that reaches this lower value.
         polarity_shifts: Added to each polarity's logit, so that rare ones are not drowned out. Empty for none.
-        always_aspect: Give each readable text at least its likeliest aspect.
+        always_aspect: Give each readable text at least its likeliest aspect, as some models of formats 1 and 2 do.
         max_length: The most tokens in one segment, the two special tokens included.
         whole_length: A text of more tokens than this is cut at its sentence ends.
+        window_length: A single sentence that is longer than `whole_length` is read in overlapping windows of this many
+            tokens, so that its other words do not drown an opinion. With 0, it is cut only where `max_length` demands.
         long_text_penalties: Each segment is a chance of a false alarm, so the aspects' logits are lowered by this much
             for a text of one segment, of two, and so on. The last serves all longer texts.
         truncate: Read only a text's first `max_length` tokens, as the papers do.
@@ -35,6 +40,7 @@ class AbsaConfig(PreTrainedConfig):
 
     has_no_defaults_at_init = True
     choices: ClassVar[dict[str, tuple[str, ...]]] = {}
+    default_window_length: ClassVar[int] = 0
 
     format_version: int = FORMAT_VERSION
     task: str = "joint"
@@ -42,10 +48,12 @@ class AbsaConfig(PreTrainedConfig):
     polarities: list[str] | tuple[str, ...] = ()
     single_aspect: bool = False
     threshold: float = 0.4
+    lone_threshold: float | None = None
     polarity_shifts: list[float] | tuple[float, ...] = ()
     always_aspect: bool = False
     max_length: int = 64
     whole_length: int = 64
+    window_length: int | None = None
     long_text_penalties: list[float] | tuple[float, ...] = (0.0, 0.0, 0.0, 0.125, 0.25, 0.375, 0.5)
     truncate: bool = False
     scripts: list[str] | tuple[str, ...] = ()
@@ -59,28 +67,13 @@ class AbsaConfig(PreTrainedConfig):
 
     def __post_init__(self, **kwargs: Any) -> None:
         self._check()
+        if self.window_length is None:  # formats 1 and 2 had no windows
+            self.window_length = self.default_window_length if self.format_version >= 3 else 0
         labels = [":".join(filter(None, label)) for label in self.label_space]
         self.id2label = dict(enumerate(labels))
         self.label2id = {label: index for index, label in enumerate(labels)}
         self.problem_type = "single_label_classification" if self.single_label else "multi_label_classification"
         super().__post_init__(**kwargs)
-
-    @property
-    def single_label(self) -> bool:
-        """Whether the labels compete in one softmax."""
-        return self.task == "polarity" or self.single_aspect
-
-    @property
-    def grid(self) -> tuple[int, int]:
-        """The labels as aspects x polarities, where the half that a task lacks has size one."""
-        return len(self.aspects) or 1, len(self.polarities) or 1
-
-    @property
-    def label_space(self) -> list[tuple[str | None, str | None]]:
-        """The (aspect, polarity) behind each logit, in order."""
-        aspects: list[str | None] = [*self.aspects] or [None]
-        polarities: list[str | None] = [*self.polarities] or [None]
-        return [(aspect, polarity) for aspect in aspects for polarity in polarities]
 
     def _check(self) -> None:
         if self.format_version > FORMAT_VERSION:

@@ -16,8 +16,9 @@ class CNNAttentionConfig(AbsaConfig):
     """
 
     model_type = "cnn-attention"
+    default_window_length = 12
 
-    features: Any = None
+    features: dict[str, Any] | None = None
     vocab_size: int = 1
     embedding_size: int = 128
     filters: list[int] | tuple[int, ...] = (32, 64)

@@ -15,9 +15,10 @@ class StackedCAEConfig(AbsaConfig):
     """
 
     model_type = "stacked-cae"
+    default_window_length = 12
     choices: ClassVar = {"input_form": ("vocabulary", "word_order"), "activation": ("relu", "sigmoid")}
 
-    features: Any = None
+    features: dict[str, Any] | None = None
     input_form: str = "vocabulary"
     input_size: int = 34
     hidden_sizes: list[int] | tuple[int, ...] = (30, 15)

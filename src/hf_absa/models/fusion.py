@@ -15,6 +15,7 @@ class Fusion(nn.Module):
     def __init__(self, config: TRFBertConfig) -> None:
         super().__init__()
         self.grid = aspects, polarities = config.grid
+        self.config = config
         self.share = config.forest_share
         self.sees_class = config.fusion_input == "class"
         self.single_aspect = config.single_aspect
@@ -28,8 +29,11 @@ class Fusion(nn.Module):
         for parameter in (self.output.weight, self.output.bias, self.weight_shift):
             initialization.zeros_(parameter)
 
-    def forward(self, encoder: Scores, forest: Scores) -> Scores:
+    def forward(self, encoder: Scores, forest: Scores, coverage: Tensor | None = None) -> Scores:
+        """`coverage` is that of the forest's features, as in `Reading`."""
         aspects, polarities = self.grid
+        if self.config.forest_trust:
+            forest = self._trusted(encoder, forest, coverage)
         seen = torch.cat([_flatten(encoder), self._classes(forest) if self.sees_class else _flatten(forest)], 1)
         hidden = self.dropout(self.hidden(seen.to(self.hidden.weight.dtype)).relu())
         corrections = self.output(hidden).float().split([aspects, aspects * polarities], 1)
@@ -40,6 +44,17 @@ class Fusion(nn.Module):
             )
         ]
         return Scores(*fused)
+
+    def _trusted(self, encoder: Scores, forest: Scores, coverage: Tensor | None) -> Scores:
+        """Where the forest has had too few examples, or meets a language that it does not know, take the encoder's."""
+        trust = encoder.aspect.new_tensor([self.config.forest_trust])
+        if coverage is not None:
+            learned, needed = (coverage + 1e-6).split(1, 1)
+            trust = trust * (2 * learned / needed - 1).clamp(0, 1)  # none at half of what is needed
+        shares = trust[:, :-1], trust[:, -1:, None]
+        return Scores(
+            *(ours + share * (theirs - ours) for ours, theirs, share in zip(encoder, forest, shares, strict=True))
+        )
 
     def _classes(self, forest: Scores) -> Tensor:
         aspects, polarities = self.grid

@@ -14,9 +14,12 @@ class AspectAttention(nn.Module):
         super().__init__()
         self.queries = nn.Linear(size, config.grid[0], bias=False)
 
+    def weights(self, tokens: Tensor, mask: Tensor) -> Tensor:
+        """Return each token's share of each aspect's attention, (texts, tokens, aspects)."""
+        return self.queries(tokens).masked_fill(~mask[..., None], -torch.inf).softmax(1)
+
     def forward(self, tokens: Tensor, mask: Tensor) -> Tensor:
-        weights = self.queries(tokens).masked_fill(~mask[..., None], -torch.inf).softmax(1)
-        return weights.transpose(1, 2) @ tokens
+        return self.weights(tokens, mask).transpose(1, 2) @ tokens
 
 
 class AbsaHead(nn.Module):
@@ -36,3 +39,12 @@ class AbsaHead(nn.Module):
         aspect = (views * self.aspect.weight).sum(-1) + self.aspect.bias
         polarity = self.polarity(views) + self.polarity_prior.weight
         return Scores(aspect.float(), polarity.float())
+
+    def support(self, tokens: Tensor, attention: Tensor) -> Tensor:
+        """Return how much each token speaks for each label, (texts, tokens, labels).
+
+        That is its share of the aspect's attention, times the probability that it would give the label by itself.
+        """
+        presence = self.aspect(tokens).float().sigmoid()
+        polarity = (self.polarity(tokens)[:, :, None] + self.polarity_prior.weight).float().softmax(-1)
+        return ((attention * presence)[..., None] * polarity).flatten(2)

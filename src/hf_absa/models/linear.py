@@ -5,7 +5,7 @@ from torch import Tensor, nn
 
 from .configuration_absa import AbsaConfig
 from .scores import Scores
-from .tfidf import SparseRows, times
+from .sparse import SparseRows, times
 
 
 class LinearScorer(nn.Module):

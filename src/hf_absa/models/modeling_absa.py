@@ -1,48 +1,125 @@
-"""The forward pass that every model shares: cut, score, pool, then logits and loss."""
+"""What every model shares: the forward pass, and saving and loading."""
 
 import inspect
 import os
 import shutil
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar, NamedTuple
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from transformers import PreTrainedModel
 from transformers.dynamic_module_utils import get_relative_import_files
 from transformers.modeling_outputs import SequenceClassifierOutput
 from transformers.utils import can_return_tuple
 
 from .configuration_absa import AbsaConfig
-from .scores import UNREADABLE_LOGIT, Scores, compute_loss, concatenate, to_logits
-from .segments import cut, is_among, length_batches, pool
+from .forest import Forest
+from .reading import Reading, answer_logits, read_texts
+from .scores import Scores, compute_loss
+from .tfidf import Tfidf
 
 SegmentScorer = Callable[[Tensor, Tensor], Scores]
 
+GRAPH_FILE, PREDICTOR_FILE = "model.onnx", "predictor.py"
 _ACCELERATOR_TOKEN_BUDGET = 32768
+_DOWNLOAD_OPTIONS = ("cache_dir", "force_download", "local_files_only", "proxies", "revision", "subfolder", "token")
+
+
+class Parts(NamedTuple):
+    """The parts of a model that ONNX Runtime computes in a way of its own.
+
+    Attributes:
+        tfidf: Gives `Computed.features` and `Computed.coverage`.
+        forest: Gives `Computed.votes`, from the features.
+        encoder: Gives `Computed.tokens`.
+        checks_coverage: The model answers only a text of which `tfidf` has enough n-grams.
+        other_modules: What `read_segments` runs, but is no submodule of the model.
+    """
+
+    tfidf: Tfidf | None = None
+    forest: Forest | None = None
+    encoder: PreTrainedModel | None = None
+    checks_coverage: bool = False
+    other_modules: tuple[nn.Module, ...] = ()
+
+
+class Computed(NamedTuple):
+    """The results of those `Parts` that were run elsewhere. The model computes the others itself."""
+
+    features: Tensor | None = None
+    coverage: Tensor | None = None
+    votes: Tensor | None = None
+    tokens: Tensor | None = None
+
+
+NOTHING_COMPUTED = Computed()
 
 
 class AbsaPreTrainedModel(PreTrainedModel):
-    """A subclass scores one batch of segments; this class does the rest."""
+    """A subclass reads one batch of segments, and names its parts and files; this class does the rest."""
 
     config: AbsaConfig
     cpu_token_budget = 1024
-    # Whether 16-bit arithmetic makes the model faster.
-    gains_from_half = False
+    # The files that this kind of model may save beside its weights.
+    own_files: ClassVar[tuple[str, ...]] = ()
+    # hf_absa sets this. The copy of this file in a saved model has no way to run an export.
+    open_export: ClassVar[Callable[..., PreTrainedModel] | None] = None
 
-    def token_budget(self) -> int:
+    def read_segments(self, input_ids: Tensor, mask: Tensor, computed: Computed = NOTHING_COMPUTED) -> Reading:
+        raise NotImplementedError
+
+    def parts(self) -> Parts:
+        return Parts()
+
+    @property
+    def gives_support(self) -> bool:
+        """Whether a `Reading` says which tokens speak for each label."""
+        return False
+
+    def token_budget(self, device: torch.device) -> int:
         """Return how many padded tokens are scored at once. This bounds memory, however long a text is."""
-        return self.cpu_token_budget if self.device.type == "cpu" else _ACCELERATOR_TOKEN_BUDGET
-
-    def count_tokens(self, input_ids: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
-        """Return how many of each text's tokens the model can read, and how many it cannot."""
-        unknown = mask & is_among(input_ids, self.config.unknown_ids)
-        known = mask & ~unknown & ~is_among(input_ids, self.config.silent_ids)
-        return known.sum(1), unknown.sum(1)
+        return self.cpu_token_budget if device.type == "cpu" else _ACCELERATOR_TOKEN_BUDGET
 
     def score_segments(self, input_ids: Tensor, mask: Tensor) -> Scores:
-        raise NotImplementedError
+        return self.read_segments(input_ids, mask).scores
+
+    def score_texts(self, input_ids: Tensor, mask: Tensor, scorer: SegmentScorer) -> Scores:
+        """Return the scores of texts of any length, as `scorer` sees their segments."""
+        budget = self.token_budget(input_ids.device)
+        return read_texts(input_ids, mask, self.config, lambda *batch: Reading(scorer(*batch)), budget).scores
+
+    @can_return_tuple
+    def forward(
+        self,
+        input_ids: Tensor,
+        attention_mask: Tensor | None = None,
+        token_type_ids: Tensor | None = None,
+        labels: Tensor | None = None,
+    ) -> SequenceClassifierOutput:
+        """Return a logit for each of `config.id2label`, and the loss if there are `labels`.
+
+        `labels` holds 0 or 1 for each label, or one class id for each text. `token_type_ids` is
+        ignored: an input is one text, never a pair.
+        """
+        config = self.config
+        mask = input_ids != config.pad_token_id if attention_mask is None else attention_mask.bool()
+        # Not `self.device`: a copy made by DataParallel has no parameters to read it from.
+        reading = read_texts(input_ids, mask, config, self.read_segments, self.token_budget(input_ids.device))
+        return SequenceClassifierOutput(
+            loss=None if labels is None else compute_loss(reading.scores, labels, config),
+            logits=answer_logits(reading, input_ids, mask, config),
+        )
+
+    @classmethod
+    def required_files(cls, config: AbsaConfig) -> set[str]:
+        """Return what a model's folder needs beside its config, tokenizer, code and safetensors weights."""
+        return {GRAPH_FILE} if config.exported else set()
+
+    @classmethod
+    def check_files(cls, folder: Path, config: AbsaConfig) -> None:
+        """Raise an OSError if one of the folder's `own_files` is not fit to load."""
 
     def save_pretrained(  # type: ignore[override]
         self, save_directory: str | os.PathLike[str], is_main_process: bool = True, **kwargs: Any
@@ -66,39 +143,20 @@ class AbsaPreTrainedModel(PreTrainedModel):
         for file in (code, *get_relative_import_files(code)):
             shutil.copyfile(file, folder / Path(file).name)
 
-    def score_texts(self, input_ids: Tensor, mask: Tensor, scorer: SegmentScorer) -> Scores:
-        """Return the scores of texts of any length, as `scorer` sees their segments."""
-        segments = cut(input_ids, mask, self.config)
-        if segments.input_ids.numel() <= self.token_budget():
-            return pool(scorer(*segments.select(slice(None))), segments, self.config)
-        batches = [
-            input_ids.new_tensor(rows) for rows in length_batches(segments.lengths.tolist(), self.token_budget())
-        ]
-        scores = concatenate([scorer(*segments.select(rows)) for rows in batches])
-        return pool(scores.select(torch.cat(batches).argsort()), segments, self.config)
+    def load_beside_weights(self, name: str, **download: Any) -> None:
+        """Read the `own_files` from a folder or Hub repository."""
 
-    @can_return_tuple
-    def forward(
-        self,
-        input_ids: Tensor,
-        attention_mask: Tensor | None = None,
-        token_type_ids: Tensor | None = None,
-        labels: Tensor | None = None,
-    ) -> SequenceClassifierOutput:
-        """Return a logit for each of `config.id2label`, and the loss if there are `labels`.
-
-        `labels` holds 0 or 1 for each label, or one class id for each text. `token_type_ids` is
-        ignored: an input is one text, never a pair.
-        """
-        config = self.config
-        mask = input_ids != config.pad_token_id if attention_mask is None else attention_mask.bool()
-        scores = self.score_texts(input_ids, mask, self.score_segments)
-        known, unknown = self.count_tokens(input_ids, mask)
-        readable = (known >= unknown.clamp(min=1))[:, None]
-        return SequenceClassifierOutput(
-            loss=None if labels is None else compute_loss(scores, labels, config),
-            logits=to_logits(scores, config).where(readable, UNREADABLE_LOGIT),
-        )
+    @classmethod
+    def from_pretrained(cls, pretrained_model_name_or_path: Any, *args: Any, **kwargs: Any) -> Any:
+        name, config = str(pretrained_model_name_or_path), kwargs.get("config")
+        download = {key: kwargs[key] for key in _DOWNLOAD_OPTIONS if key in kwargs}
+        if getattr(config, "exported", False):
+            if cls.open_export is None:
+                raise OSError(f"{name} is an ONNX export. Open it with hf_absa.load, or with its {PREDICTOR_FILE}.")
+            return cls.open_export(name, config, **download)
+        loaded: Any = super().from_pretrained(pretrained_model_name_or_path, *args, **kwargs)
+        (loaded[0] if kwargs.get("output_loading_info") else loaded).load_beside_weights(name, **download)
+        return loaded
 
 
 def _halved_if_exact(tensor: Tensor) -> Tensor:

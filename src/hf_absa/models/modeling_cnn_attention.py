@@ -10,9 +10,11 @@ from transformers import initialization
 from .configuration_cnn_attention import CNNAttentionConfig
 from .head import AbsaHead, AspectAttention
 from .linear import LinearScorer
-from .modeling_absa import AbsaPreTrainedModel
+from .modeling_absa import NOTHING_COMPUTED, AbsaPreTrainedModel, Computed, Parts
+from .reading import Reading
 from .scores import Scores, mix
-from .tfidf import SparseRows, Tfidf
+from .sparse import coverage_of
+from .tfidf import Tfidf
 
 
 class CNNAttentionModel(AbsaPreTrainedModel):
@@ -54,14 +56,15 @@ class CNNAttentionModel(AbsaPreTrainedModel):
             views = torch.cat([views.expand(-1, self.config.grid[0], -1), self.attention(words, mask)], 2)
         return self.head(views)
 
-    def score_segments(self, input_ids: Tensor, mask: Tensor) -> Scores:
-        if self.linear is None or self.training:
-            return self.score_with_network(input_ids, mask)
-        return self.score_features(input_ids, mask, self.tfidf(input_ids, mask))
+    def parts(self) -> Parts:
+        return Parts(self.tfidf, checks_coverage=self.linear is not None)
 
-    def score_features(self, input_ids: Tensor, mask: Tensor, features: Tensor | SparseRows) -> Scores:
+    def read_segments(self, input_ids: Tensor, mask: Tensor, computed: Computed = NOTHING_COMPUTED) -> Reading:
         scores = self.score_with_network(input_ids, mask)
-        return scores if self.linear is None else mix(scores, self.linear(features), self.config.linear_share)
+        if self.linear is None or self.training:
+            return Reading(scores)
+        features = self.tfidf(input_ids, mask) if computed.features is None else computed.features
+        return Reading(mix(scores, self.linear(features), self.config.linear_share), coverage_of(features))
 
     def get_input_embeddings(self) -> nn.Module:
         return self.embeddings

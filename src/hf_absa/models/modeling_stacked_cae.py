@@ -9,9 +9,10 @@ from transformers import initialization
 
 from .configuration_stacked_cae import StackedCAEConfig
 from .head import AbsaHead
-from .modeling_absa import AbsaPreTrainedModel
-from .scores import Scores
-from .tfidf import SparseRows, Tfidf, times
+from .modeling_absa import NOTHING_COMPUTED, AbsaPreTrainedModel, Computed, Parts
+from .reading import Reading
+from .sparse import SparseRows, coverage_of, times
+from .tfidf import Tfidf
 
 
 class ContractiveLayer(nn.Module):
@@ -65,11 +66,12 @@ class StackedCAEModel(AbsaPreTrainedModel):
             outputs.append(inputs := layer(inputs))
         return outputs
 
-    def score_segments(self, input_ids: Tensor, mask: Tensor) -> Scores:
-        return self.score_features(input_ids, mask, self.inputs(input_ids, mask))
+    def parts(self) -> Parts:
+        return Parts(self.tfidf, checks_coverage=True)
 
-    def score_features(self, input_ids: Tensor, mask: Tensor, features: Tensor | SparseRows) -> Scores:
-        return self.head(self.activations(features)[-1][:, None])
+    def read_segments(self, input_ids: Tensor, mask: Tensor, computed: Computed = NOTHING_COMPUTED) -> Reading:
+        inputs = self.inputs(input_ids, mask) if computed.features is None else computed.features
+        return Reading(self.head(self.activations(inputs)[-1][:, None]), coverage_of(inputs))
 
     def _init_weights(self, module: nn.Module) -> None:
         if isinstance(module, ContractiveLayer):

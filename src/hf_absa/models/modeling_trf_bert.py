@@ -7,14 +7,15 @@ import torch
 from torch import Tensor, nn
 from transformers import AutoModel, PreTrainedModel
 
+from .configuration_absa import AbsaConfig
 from .configuration_trf_bert import TRFBertConfig
 from .fusion import Fusion
 from .head import AbsaHead, AspectAttention
-from .modeling_absa import AbsaPreTrainedModel
+from .modeling_absa import NOTHING_COMPUTED, AbsaPreTrainedModel, Computed, Parts
+from .reading import Reading
 from .scores import Scores
-from .sidecar import Sidecar
-
-_DOWNLOAD_OPTIONS = ("cache_dir", "force_download", "local_files_only", "proxies", "revision", "subfolder", "token")
+from .sidecar import SIDECAR_NAME, Sidecar
+from .unpadded import encode_unpadded, has_bert_layers
 
 
 class TRFBertModel(AbsaPreTrainedModel):
@@ -27,7 +28,7 @@ class TRFBertModel(AbsaPreTrainedModel):
     config: TRFBertConfig
     supports_gradient_checkpointing = True
     _supports_sdpa = True
-    gains_from_half = True
+    own_files = (SIDECAR_NAME,)
 
     def __init__(self, config: TRFBertConfig, encoder: PreTrainedModel | None = None) -> None:
         super().__init__(config)
@@ -47,34 +48,53 @@ class TRFBertModel(AbsaPreTrainedModel):
         self.config.use_forest, self.config.features = True, sidecar.tfidf.description
         self.config.forest_sha256 = sidecar.checksum()
 
-    def score_with_encoder(self, input_ids: Tensor, mask: Tensor) -> Scores:
-        tokens = self.encoder(input_ids=input_ids, attention_mask=mask.long()).last_hidden_state
-        # What follows the encoder is cheap, and its rounding would move labels.
-        with torch.autocast(tokens.device.type, enabled=False):
-            tokens = tokens.to(self.head.aspect.weight.dtype)
-            return self.head(tokens[:, :1] if self.attention is None else self.attention(tokens, mask))
+    def parts(self) -> Parts:
+        if self.fusion is None or self.sidecar is None:
+            return Parts(encoder=self.encoder)
+        linear = () if self.sidecar.linear is None else (self.sidecar.linear,)
+        return Parts(self.sidecar.tfidf, self.sidecar.forest, self.encoder, other_modules=linear)
 
-    def score_segments(self, input_ids: Tensor, mask: Tensor) -> Scores:
-        if self.fusion is None:
-            return self.score_with_encoder(input_ids, mask)
-        if self.sidecar is None:
+    @property
+    def gives_support(self) -> bool:
+        return self.attention is not None and self.config.format_version >= 3  # earlier ones answer as they did
+
+    def score_with_encoder(self, input_ids: Tensor, mask: Tensor) -> Scores:
+        return self._read_tokens(self._encode(input_ids, mask), mask).scores
+
+    def read_segments(self, input_ids: Tensor, mask: Tensor, computed: Computed = NOTHING_COMPUTED) -> Reading:
+        if self.fusion is not None and self.sidecar is None:
             raise RuntimeError(
                 "This TRFBert's forest was never fitted. Train the model with `hf-absa train` or "
                 "`hf_absa.train` first, or set use_forest=False in its config to use the encoder alone."
             )
-        scores = self.score_with_encoder(input_ids, mask)
-        if self.training:
-            return scores
-        with torch.autocast(input_ids.device.type, enabled=False):
-            return self.fusion(scores, self.sidecar.score(input_ids, mask, self.config))
+        tokens = self._encode(input_ids, mask) if computed.tokens is None else computed.tokens
+        reading = self._read_tokens(tokens, mask)
+        if self.fusion is None or self.sidecar is None or self.training:
+            return reading
+        with _full_precision(tokens):
+            if computed.votes is None or computed.features is None:
+                forest = self.sidecar.read_segments(input_ids, mask, self.config)
+            else:
+                forest = Reading(
+                    self.sidecar.score_votes(computed.votes, computed.features, self.config), computed.coverage
+                )
+            return reading._replace(scores=self.fusion(reading.scores, forest.scores, forest.coverage))
 
-    def score_features(self, input_ids: Tensor, mask: Tensor, *computed: Tensor) -> Scores:
-        """Score segments whose TF-IDF features and forest's votes are given, as in an exported graph."""
-        scores = self.score_with_encoder(input_ids, mask)
-        if self.fusion is None or self.sidecar is None:
-            return scores
-        features, votes = computed
-        return self.fusion(scores, self.sidecar.score_votes(votes, features, self.config))
+    def _encode(self, input_ids: Tensor, mask: Tensor) -> Tensor:
+        # A graph is traced for any input, so it cannot leave out this one's padding.
+        is_plain_run = not self.training and not torch.compiler.is_compiling()
+        if is_plain_run and input_ids.device.type == "cpu" and has_bert_layers(self.encoder):
+            return encode_unpadded(self.encoder, input_ids, mask)
+        return self.encoder(input_ids=input_ids, attention_mask=mask.long()).last_hidden_state
+
+    def _read_tokens(self, tokens: Tensor, mask: Tensor) -> Reading:
+        with _full_precision(tokens):
+            tokens = tokens.to(self.head.aspect.weight.dtype)
+            if self.attention is None:
+                return Reading(self.head(tokens[:, :1]))
+            attention = self.attention.weights(tokens, mask)
+            support = None if self.training else self.head.support(tokens, attention)
+            return Reading(self.head(attention.transpose(1, 2) @ tokens), support=support)
 
     def get_input_embeddings(self) -> nn.Module:
         return self.encoder.get_input_embeddings()
@@ -94,16 +114,27 @@ class TRFBertModel(AbsaPreTrainedModel):
         if self.sidecar is not None:
             self.sidecar.write(folder)
 
+    def load_beside_weights(self, name: str, **download: Any) -> None:
+        if self.config.use_forest and self.config.forest_sha256:
+            self.sidecar = Sidecar.read(name, self.config, **download)
+
     @classmethod
-    def from_pretrained(cls, pretrained_model_name_or_path: Any, *args: Any, **kwargs: Any) -> Any:
-        download = {name: kwargs[name] for name in _DOWNLOAD_OPTIONS if name in kwargs}
-        loaded: Any = super().from_pretrained(pretrained_model_name_or_path, *args, **kwargs)
-        model = loaded[0] if kwargs.get("output_loading_info") else loaded
-        if model.config.use_forest and model.config.forest_sha256:
-            model.sidecar = Sidecar.read(str(pretrained_model_name_or_path), model.config, **download)
-        return loaded
+    def required_files(cls, config: AbsaConfig) -> set[str]:
+        return {SIDECAR_NAME} if config.use_forest and not config.exported else super().required_files(config)
+
+    @classmethod
+    def check_files(cls, folder: Path, config: TRFBertConfig) -> None:  # type: ignore[override]
+        if SIDECAR_NAME in cls.required_files(config):
+            if not config.forest_sha256:
+                raise OSError(f"{folder} is incomplete: its forest was never fitted. Train it with `hf-absa train`.")
+            Sidecar.read(str(folder), config)
 
     def _init_weights(self, module: nn.Module) -> None:
         super()._init_weights(module)
         if isinstance(module, Fusion):
             module.start_from_average()
+
+
+def _full_precision(tokens: Tensor) -> torch.autocast:
+    """What follows the encoder is cheap, and its rounding would move labels."""
+    return torch.autocast(tokens.device.type, enabled=False)

@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
-import torch
 from torch import Tensor
 from torch.nn import functional
 
+from .arrays import Array, library_of, like, sigmoid, softmax
 from .configuration_absa import AbsaConfig
 
 # Every logit of a text with nothing to read. A real logit never falls below _LOWEST_LOGIT.
@@ -16,35 +16,39 @@ _LOWEST_LOGIT = -25.0
 class Scores(NamedTuple):
     """Logits for each aspect, (texts, aspects), and its polarity, (texts, aspects, polarities)."""
 
-    aspect: Tensor
-    polarity: Tensor
+    aspect: Array
+    polarity: Array
 
-    def select(self, rows: Tensor) -> "Scores":
+    def select(self, rows: Array) -> "Scores":
         return Scores(self.aspect[rows], self.polarity[rows])
 
 
 def concatenate(parts: list[Scores]) -> Scores:
-    return Scores(torch.cat([part.aspect for part in parts]), torch.cat([part.polarity for part in parts]))
+    return Scores(*map(library_of(parts[0].aspect).concatenate, zip(*parts, strict=True)))
 
 
 def mix(first: Scores, second: Scores, share: float) -> Scores:
-    """Return the average of two opinions, in which the second has this share."""
+    """Return the average of two models' scores, in which the second has this share."""
     return Scores(*((1 - share) * one + share * other for one, other in zip(first, second, strict=True)))
 
 
-def to_logits(scores: Scores, config: AbsaConfig) -> Tensor:
+def to_logits(scores: Scores, config: AbsaConfig) -> Array:
     """Return one logit for each label. A pair's sigmoid is P(aspect) x P(polarity | aspect)."""
     polarity = scores.polarity
     if config.polarity_shifts:
-        polarity = polarity + polarity.new_tensor(config.polarity_shifts)
+        polarity = polarity + like(config.polarity_shifts, polarity)
     if config.task == "aspect":
         logits = scores.aspect
     elif config.task == "polarity":
         logits = polarity[:, 0]
     else:
-        pairs = scores.aspect.sigmoid()[..., None] * polarity.softmax(-1)
-        logits = pairs.flatten(1).logit(eps=1e-7)
-    return logits.clamp(min=_LOWEST_LOGIT)
+        pairs = (sigmoid(scores.aspect)[..., None] * softmax(polarity)).clip(1e-7, 1 - 1e-7)
+        logits = library_of(pairs).log(pairs / (1 - pairs)).reshape(-1, len(config.label_space))
+    return logits.clip(min=_LOWEST_LOGIT)
+
+
+def label_probabilities(logits: Array, config: AbsaConfig) -> Array:
+    return softmax(logits) if config.single_label else sigmoid(logits)
 
 
 def compute_loss(scores: Scores, labels: Tensor, config: AbsaConfig) -> Tensor:

@@ -1,12 +1,15 @@
-"""Long text: cut token ids into segments, then pool the segments' scores."""
+"""Long text: cut token ids into segments, then pool the segments' scores.
+
+The token ids and the scores may be numpy arrays or torch tensors.
+"""
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-import torch
-from torch import Tensor
+import numpy as np
 
+from .arrays import Array, library_of, like, ranges, to_numpy
 from .configuration_absa import AbsaConfig
 from .scores import Scores
 
@@ -18,63 +21,96 @@ _MENTION_POWER = 8
 
 
 class Segments(NamedTuple):
-    """Right-padded segments, each framed by the special tokens, and the text each came from."""
+    """The pieces of some texts, in the texts' order.
 
-    input_ids: Tensor
-    lengths: Tensor
-    owner: Tensor
+    Attributes:
+        input_ids: A row for each segment, framed by the two special tokens and padded on the right.
+        lengths: Each segment's number of tokens, the special ones included.
+        owner: The text that each segment came from.
+        starts: Where each segment starts among its text's tokens, the special ones not counted.
+    """
 
-    def select(self, rows: Tensor | slice) -> tuple[Tensor, Tensor]:
+    input_ids: Array
+    lengths: np.ndarray
+    owner: np.ndarray
+    starts: np.ndarray
+
+    def select(self, rows: list[int] | slice) -> tuple[Array, Array]:
         """Return these segments' token ids and mask, with no more padding than they need."""
         lengths = self.lengths[rows]
-        mask = torch.arange(int(lengths.max()), device=lengths.device) < lengths[:, None]
-        return self.input_ids[rows, : mask.shape[1]], mask
+        mask = np.arange(lengths.max()) < lengths[:, None]
+        return self.input_ids[rows, : mask.shape[1]], like(mask, self.input_ids)
 
 
-def is_among(input_ids: Tensor, ids: Sequence[int]) -> Tensor:
-    table = _membership(tuple(ids), input_ids.device)
-    return table[input_ids.clamp(max=len(table) - 1)]
+def is_among(input_ids: Array, ids: Sequence[int]) -> Array:
+    return like(_membership(tuple(ids)).take(to_numpy(input_ids), mode="clip"), input_ids)
 
 
 @lru_cache(32)
-def _membership(ids: tuple[int, ...], device: torch.device) -> Tensor:
-    """A look-up is many times faster than `torch.isin`. The last entry stands for all higher ids."""
-    table = torch.zeros(max(ids, default=0) + 2, dtype=torch.bool, device=device)
+def _membership(ids: tuple[int, ...]) -> np.ndarray:
+    """A look-up is many times faster than `isin`. The last entry stands for all higher ids."""
+    table = np.zeros(max(ids, default=0) + 2, bool)
     table[list(ids)] = True
     return table
 
 
-def cut(input_ids: Tensor, mask: Tensor, config: AbsaConfig) -> Segments:
+def cut(input_ids: Array, mask: Array, config: AbsaConfig) -> Segments:
     """Return at least one segment for each text. A text's segments depend on that text alone."""
-    window = config.max_length - 2
-    content = mask & ~is_among(input_ids, config.frame_ids)
+    ids, room = to_numpy(input_ids), config.max_length - 2
+    content = to_numpy(mask) & ~is_among(ids, config.frame_ids)
     if config.truncate:
-        content &= content.cumsum(1) <= window
-    text_lengths = content.sum(1)
+        content &= content.cumsum(1) <= room
+    tokens, text_lengths = ids[content], content.sum(1)
     # The closing token stands in for an empty text's content, so that it too gets a segment.
-    empty = text_lengths == 0
-    content = torch.cat([content, empty[:, None]], 1)
-    tokens = torch.nn.functional.pad(input_ids, (0, 1), value=config.frame_ids[1])[content]
-    owner = content.nonzero()[:, 0]
+    tokens = np.insert(tokens, text_lengths.cumsum()[text_lengths == 0], config.frame_ids[1])
+    text_lengths = text_lengths.clip(min=1)
+    text_starts = text_lengths.cumsum() - text_lengths
 
-    starts = torch.ones_like(owner, dtype=torch.bool)
-    starts[1:] = owner[1:] != owner[:-1]
-    if not config.truncate:
-        is_end = is_among(tokens, config.sentence_end_ids)
-        after_end = is_end.roll(1) & ~is_end & (text_lengths[owner] + 2 > config.whole_length)
-        _, position, _ = runs(starts | after_end)
-        starts |= after_end & (position.roll(1) + 1 >= _SHORTEST_SENTENCE)
-        # A sentence longer than the window is cut into equal parts.
-        sentence, position, lengths = runs(starts)
-        parts = (lengths + window - 1) // window
-        starts = position % ((lengths + parts - 1) // parts)[sentence] == 0
+    starts, lengths = text_starts, text_lengths
+    if not config.truncate and text_lengths.max() + 2 > min(config.whole_length, config.max_length):
+        starts, lengths = _parts(*_sentences(tokens, text_starts, text_lengths, config), config)
+    owner = text_starts.searchsorted(starts, "right") - 1
 
-    segment, position, lengths = runs(starts)
-    framed = tokens.new_full((len(lengths), int(lengths.max()) + 2), config.pad_token_id)
+    framed = np.full((len(lengths), lengths.max() + 2), config.pad_token_id, np.int64)
     framed[:, 0] = config.frame_ids[0]
-    framed[segment, position + 1] = tokens
-    framed.scatter_(1, lengths[:, None] + 1, config.frame_ids[1])
-    return Segments(framed, lengths + 2, owner[starts])
+    framed[:, 1:-1][np.arange(lengths.max()) < lengths[:, None]] = tokens[ranges(starts, lengths)]
+    framed[np.arange(len(lengths)), lengths + 1] = config.frame_ids[1]
+    return Segments(like(framed, input_ids), lengths + 2, owner, starts - text_starts[owner])
+
+
+def _sentences(
+    tokens: np.ndarray, text_starts: np.ndarray, text_lengths: np.ndarray, config: AbsaConfig
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return the starts and lengths of the long texts' sentences, and of the short texts whole."""
+    is_end = is_among(tokens, config.sentence_end_ids)
+    is_start = np.roll(is_end, 1) & ~is_end & (text_lengths + 2 > config.whole_length).repeat(text_lengths)
+    is_start[text_starts] = True
+    candidates = np.flatnonzero(is_start)
+    is_start[candidates[1:]] = np.diff(candidates) >= _SHORTEST_SENTENCE
+    is_start[text_starts] = True
+    starts = np.flatnonzero(is_start)
+    return starts, np.diff(starts, append=len(tokens))
+
+
+def _parts(starts: np.ndarray, lengths: np.ndarray, config: AbsaConfig) -> tuple[np.ndarray, np.ndarray]:
+    """Cut a sentence that is too long: into windows that overlap by half, or else into equal parts."""
+    room = config.max_length - 2
+    if config.window_length:
+        sizes = np.where(lengths > min(config.whole_length, room), min(config.window_length, room), lengths)
+        sizes = np.minimum(sizes, lengths)
+        steps = (sizes + 1) // 2
+    else:
+        sizes = steps = _divide_up(lengths, _divide_up(lengths, room))
+    counts = _divide_up(lengths - sizes, steps) + 1
+    offsets = ranges(np.zeros_like(counts), counts) * steps.repeat(counts)
+    starts, lengths, sizes = starts.repeat(counts), lengths.repeat(counts), sizes.repeat(counts)
+    if config.window_length:
+        offsets = np.minimum(offsets, lengths - sizes)  # the last window is a full one too
+    return starts + offsets, np.minimum(sizes, lengths - offsets)
+
+
+def _divide_up(numbers: np.ndarray, by: np.ndarray | int) -> np.ndarray:
+    return -(-numbers // by)
 
 
 def pool(scores: Scores, segments: Segments, config: AbsaConfig) -> Scores:
@@ -83,24 +119,22 @@ def pool(scores: Scores, segments: Segments, config: AbsaConfig) -> Scores:
     An aspect is as present as in its strongest segment, and takes its polarity from the segments
     that mention it. The polarity task has no aspects, and weighs segments by their length.
     """
-    owner = segments.owner
-    texts = int(owner[-1]) + 1
-    if texts == len(owner):
+    counts = np.bincount(segments.owner)
+    if len(counts) == len(segments.owner):
         return scores
-    index = owner[:, None].expand_as(scores.aspect)
-    blank = scores.aspect.new_zeros(texts, scores.aspect.shape[1])
-    aspect = blank.scatter_reduce(0, index, scores.aspect, "amax", include_self=False)
+    # A row of segments for each text. A short row repeats its first, with no weight.
+    is_real = np.arange(counts.max()) < counts[:, None]
+    rows = (counts.cumsum() - counts)[:, None] + np.arange(counts.max()) * is_real
+    aspect, polarity = scores.select(like(rows, scores.aspect))
 
     if config.task == "polarity":
-        weights = segments.lengths[:, None].float()
+        weights = segments.lengths[rows, None] * is_real[..., None]
     else:
-        log_presence = torch.nn.functional.logsigmoid
-        weights = (_MENTION_POWER * (log_presence(scores.aspect) - log_presence(aspect)[owner])).exp().detach()
-    weights = weights / blank.index_add(0, owner, weights)[owner]
-    polarity = scores.polarity.new_zeros(texts, *config.grid)
-    penalties = aspect.new_tensor(config.long_text_penalties)
-    penalty = penalties[torch.bincount(owner).clamp(max=len(penalties)) - 1, None]
-    return Scores(aspect - penalty, polarity.index_add(0, owner, weights[..., None] * scores.polarity))
+        log_presence = -np.logaddexp(0, -to_numpy(aspect))
+        weights = np.exp(_MENTION_POWER * (log_presence - log_presence.max(1, keepdims=True))) * is_real[..., None]
+    shares = like(weights / weights.sum(1, keepdims=True), polarity)
+    penalties = like(np.take(config.long_text_penalties, counts - 1, mode="clip"), aspect)
+    return Scores(library_of(aspect).amax(aspect, 1) - penalties[:, None], (shares[..., None] * polarity).sum(1))
 
 
 def length_batches(lengths: Sequence[int], budget: int) -> Iterator[list[int]]:
@@ -113,10 +147,3 @@ def length_batches(lengths: Sequence[int], budget: int) -> Iterator[list[int]]:
         batch.append(index)
     if batch:
         yield batch
-
-
-def runs(starts: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-    """Given where runs start, return each item's run, its position in it, and the runs' lengths."""
-    run = starts.cumsum(0) - 1
-    position = torch.arange(len(starts), device=starts.device) - starts.nonzero()[:, 0][run]
-    return run, position, torch.bincount(run)

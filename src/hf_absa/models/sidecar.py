@@ -17,8 +17,10 @@ from transformers.utils import cached_file
 from .configuration_trf_bert import TRFBertConfig
 from .forest import Forest
 from .linear import LinearScorer
+from .reading import Reading
 from .scores import Scores, mix
-from .tfidf import SparseRows, Tfidf
+from .sparse import SparseRows
+from .tfidf import Tfidf
 
 SIDECAR_NAME = "forest.safetensors"
 
@@ -35,9 +37,12 @@ class Sidecar:
     linear: LinearScorer | None
 
     def score(self, input_ids: Tensor, mask: Tensor, config: TRFBertConfig) -> Scores:
+        return self.read_segments(input_ids, mask, config).scores
+
+    def read_segments(self, input_ids: Tensor, mask: Tensor, config: TRFBertConfig) -> Reading:
         features = self.tfidf(input_ids.cpu(), mask.cpu())
         scores = self.score_votes(self.forest(features.dense()), features, config)
-        return Scores(*(part.to(input_ids.device) for part in scores))
+        return Reading(Scores(*(part.to(input_ids.device) for part in scores)), features.coverage.to(input_ids.device))
 
     def score_votes(self, votes: Tensor, features: Tensor | SparseRows, config: TRFBertConfig) -> Scores:
         votes = (votes + _SMOOTHING).log()

@@ -1,53 +1,61 @@
 """From texts to token ids, quickly."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from itertools import chain, repeat
-from typing import Any
+from typing import Self
 
 import numpy as np
 import torch
+from tokenizers import Tokenizer
 from tokenizers.models import WordPiece
 from torch import Tensor
+from transformers import PreTrainedTokenizerFast
 
 from hf_absa.errors import AbsaError
+from hf_absa.models.arrays import ranges
 
 _FEWEST_TEXTS_BY_WORD = 200
 _MARK, _RUN_WORDS = "^", 128
 
 
-@dataclass(frozen=True)
-class Tokens:
+class TokenIds:
     """The token ids of many texts: each is a stretch of `ids`."""
 
-    ids: np.ndarray
-    starts: np.ndarray
-    lengths: np.ndarray
+    def __init__(self, ids: np.ndarray, starts: np.ndarray, lengths: np.ndarray) -> None:
+        self.ids, self.starts, self.lengths = ids, starts, lengths
 
     @classmethod
-    def of(cls, lists: Sequence[Sequence[int]]) -> "Tokens":
+    def of(cls, lists: Sequence[Sequence[int]]) -> Self:
         lengths = np.fromiter(map(len, lists), np.int64, len(lists))
         return cls(np.fromiter(chain.from_iterable(lists), np.int64), lengths.cumsum() - lengths, lengths)
 
     def __len__(self) -> int:
         return len(self.lengths)
 
-    def select(self, rows: Any) -> "Tokens":
-        return Tokens(self.ids, self.starts[rows], self.lengths[rows])
+    def select(self, rows: Sequence[int] | slice | np.ndarray) -> Self:
+        return type(self)(self.ids, self.starts[rows], self.lengths[rows])
 
     def flat(self) -> np.ndarray:
-        shifts = self.starts - (self.lengths.cumsum() - self.lengths)
-        return self.ids[np.arange(self.lengths.sum()) + shifts.repeat(self.lengths)]
+        return self.ids[ranges(self.starts, self.lengths)]
 
-    def padded(self, device: torch.device | str = "cpu") -> tuple[Tensor, Tensor]:
-        """Return the ids as one matrix, and its mask."""
+    def matrix(self) -> tuple[np.ndarray, np.ndarray]:
+        """Return the ids as one matrix, padded on the right, and its mask."""
         mask = np.arange(self.lengths.max()) < self.lengths[:, None]
         input_ids = np.zeros(mask.shape, np.int64)
         input_ids[mask] = self.flat()
+        return input_ids, mask
+
+
+class Tokens(TokenIds):
+    """The same, for a model in torch."""
+
+    def padded(self, device: torch.device | str = "cpu") -> tuple[Tensor, Tensor]:
+        input_ids, mask = self.matrix()
         return torch.from_numpy(input_ids).to(device), torch.from_numpy(mask).to(device)
 
 
-def encode(tokenizer: Any, texts: Sequence[str]) -> Tokens:
+def encode(tokenizer: PreTrainedTokenizerFast, texts: Sequence[str]) -> Tokens:
     """Return the ids that calling the tokenizer gives, without the offsets and masks that make that slow."""
     backend = tokenizer.backend_tokenizer
     backend.no_padding()
@@ -74,7 +82,7 @@ def encode(tokenizer: Any, texts: Sequence[str]) -> Tokens:
     return Tokens(pieces.flat(), lengths.cumsum() - lengths, lengths)
 
 
-def _encode_words(backend: Any, words: list[str]) -> Tokens:
+def _encode_words(backend: Tokenizer, words: list[str]) -> Tokens:
     """The tokenizer's cost is mostly per call, so it gets long runs of words with a mark after each."""
     runs = [f" {_MARK} ".join([*words[start : start + _RUN_WORDS], ""]) for start in range(0, len(words), _RUN_WORDS)]
     ids = Tokens.of(_ids(backend, runs, framed=False)).ids
@@ -89,8 +97,15 @@ def _encode_words(backend: Any, words: list[str]) -> Tokens:
     return Tokens(ids, starts, ends - starts)
 
 
-def _ids(backend: Any, texts: list[str], framed: bool) -> list[list[int]]:
-    try:
+def _ids(backend: Tokenizer, texts: list[str], framed: bool) -> list[list[int]]:
+    with whole_characters():
         return [encoding.ids for encoding in backend.encode_batch_fast(texts, add_special_tokens=framed)]
+
+
+@contextmanager
+def whole_characters() -> Iterator[None]:
+    """Explain a tokenizer's refusal of a text."""
+    try:
+        yield
     except (TypeError, UnicodeError) as error:
         raise AbsaError("A text is not valid Unicode: it holds half of a character, such as a cut emoji") from error

@@ -62,6 +62,7 @@ def cut_vocabulary(
     texts: Sequence[str] = (),
     *,
     scripts: Collection[str] = (),
+    letters: str = "",
     needed: Iterable[int] = (),
 ) -> PreTrainedTokenizerFast:
     """Drop an encoder's vectors for other languages' words, in place, and return the tokenizer that goes with it.
@@ -74,6 +75,7 @@ def cut_vocabulary(
         tokenizer: Its tokenizer.
         texts: The training texts, which are split into the same tokens as before.
         scripts: More scripts to keep, such as DEVANAGARI.
+        letters: More Latin letters to keep, beyond a-z and Hausa's.
         needed: More token ids to keep.
     """
     old = encoder.get_input_embeddings()
@@ -84,7 +86,7 @@ def cut_vocabulary(
         min(max(room, _FEWEST_ENCODER_TOKENS), _MOST_ENCODER_TOKENS),
         {*needed, *encode(tokenizer, texts).ids.tolist()},
         _COMMON_TOKENS,
-        _HAUSA_LETTERS + latin_letters(texts),
+        _HAUSA_LETTERS + letters + latin_letters(texts),
     )
     if len(kept) < len(tokenizer):
         vectors = old.weight.detach()[kept]

@@ -1,34 +1,12 @@
 """TF-IDF and the forest as ONNX nodes. torch cannot export them: their shapes and loops depend on the data."""
 
-from typing import Any
-
 import numpy as np
 import onnx
-from onnx import helper, numpy_helper
 
+from hf_absa.inference.onnx_nodes import ML_DOMAIN, Nodes
 from hf_absa.models.forest import Forest
-from hf_absa.models.tfidf import BASE, PRIME, Tfidf
-
-ML_DOMAIN = "ai.onnx.ml"
-
-
-class Nodes:
-    """Gathers nodes and their constants. Calling it adds a node and returns its output's name."""
-
-    def __init__(self) -> None:
-        self.nodes: list[onnx.NodeProto] = []
-        self.constants: list[onnx.TensorProto] = []
-
-    def __call__(self, operator: str, *inputs: Any, output: str | None = None, **attributes: Any) -> str:
-        names = [one if isinstance(one, str) else self.constant(one) for one in inputs]
-        output = output or f"features/{len(self.nodes)}"
-        self.nodes.append(helper.make_node(operator, names, [output], output, **attributes))
-        return output
-
-    def constant(self, value: Any) -> str:
-        name = f"features/constant{len(self.constants)}"
-        self.constants.append(numpy_helper.from_array(np.asarray(value), name))
-        return name
+from hf_absa.models.ngrams import BASE, COVERAGE_SIZE, LAST_DIGIT, PRIME
+from hf_absa.models.tfidf import Tfidf
 
 
 def can_export(tfidf: Tfidf) -> bool:
@@ -36,7 +14,7 @@ def can_export(tfidf: Tfidf) -> bool:
 
 
 def add_tfidf(node: Nodes, tfidf: Tfidf) -> None:
-    """Compute `features`, a dense (texts, terms) matrix, from `input_ids` and `attention_mask`."""
+    """Compute `features`, a dense (texts, terms) matrix, and its `coverage`, from `input_ids` and `attention_mask`."""
     offsets, width, longest = tfidf.offsets.numpy(), len(tfidf.terms), max(tfidf.ngram_sizes)
     texts = node("Shape", "input_ids", end=1)
     places = node("NonZero", "attention_mask")
@@ -51,19 +29,39 @@ def add_tfidf(node: Nodes, tfidf: Tfidf) -> None:
     first = node("Gather", node("Gather", offsets.astype(np.int64), tokens), token)
     characters = node("Gather", tfidf.characters.numpy(), node("Add", first, letter))
     characters = node("Pad", node("Cast", characters, to=onnx.TensorProto.INT64), [0, longest])
-    row_starts = node("Mul", node("Gather", rows, token), width)
+    letter_rows = node("Gather", rows, token)
+    row_starts = node("Mul", letter_rows, width)
+
+    def shifted(places: int) -> str:
+        return node("Slice", characters, [places], [places - longest])
 
     # An n-gram that spans two words is in no vocabulary, so it needs no mask.
-    hashes: Any = 1
-    found = []
+    hashes: str | int = 1
+    found = {}
     for size in range(1, longest + 1):
-        last = node("Slice", characters, [size - 1], [size - 1 - longest])
-        hashes = node("Mod", node("Add", node("Mul", hashes, BASE), last), PRIME)
+        hashes = node("Mod", node("Add", node("Mul", hashes, BASE), shifted(size - 1)), PRIME)
         if size in tfidf.ngram_sizes:
-            found.append(hashes)
-    numbering: Any = {"keys_int64s": tfidf.terms.tolist(), "values_int64s": range(width), "default_int64": -1}
-    columns = node("LabelEncoder", node("Concat", *found, axis=0), domain=ML_DOMAIN, **numbering)
+            found[size] = hashes
+    columns = node(
+        "LabelEncoder",
+        node("Concat", *found.values(), axis=0),
+        domain=ML_DOMAIN,
+        keys_int64s=tfidf.terms.tolist(),
+        values_int64s=range(width),
+        default_int64=-1,
+    )
     known = node("GreaterOrEqual", columns, 0)
+
+    coverage = node("ConstantOfShape", node("Concat", texts, [2], axis=0))
+    if COVERAGE_SIZE in found:
+        is_judged = node("Greater", node("Min", shifted(1), shifted(2)), LAST_DIGIT)
+        is_known = node("Gather", node("Reshape", known, [len(found), -1]), list(found).index(COVERAGE_SIZE))
+        flags = [node("Unsqueeze", one, [1]) for one in (node("And", is_judged, is_known), is_judged)]
+        counts = node("Cast", node("Concat", *flags, axis=1), to=onnx.TensorProto.FLOAT)
+        by_row = node("Expand", node("Unsqueeze", letter_rows, [1]), [1, 2])
+        coverage = node("ScatterElements", coverage, by_row, counts, reduction="add")
+    node("Mul", coverage, [1.0, tfidf.least_coverage], output="coverage")
+
     columns = node("Compress", columns, known)
     cells = node("Add", node("Compress", node("Concat", *[row_starts] * len(found), axis=0), known), columns)
 
