@@ -22,21 +22,26 @@ class Page:
     @property
     def words(self):
         """What a reader sees before the script runs."""
-        markup = re.sub(r"(?s)<(script|style).*?</\1>|</?(bdi|em)>", "", self.source)
+        markup = re.sub(r"(?s)<(script|style).*?</\1>|</?(bdi|em|a)\b[^>]*>", "", self.source)
         return " ".join(html.unescape(re.sub(r"<[^>]*>", " ", markup)).split())
 
     @property
     def data(self):
         return json.loads(re.search(r'id="data">(.*?)</script>', self.source)[1])
 
+    @property
+    def groups(self):
+        """The number of comments in each group of each breakdown."""
+        return {one["name"]: {each["name"]: each["comments"] for each in one["groups"]} for one in self.data["columns"]}
+
 
 @pytest.fixture
 def page(trained, tmp_path):
-    """Report on rows under a header, or on any other data."""
+    """Report on rows under a header, or on any other data. Themes are slow, so they are off unless asked for."""
 
     def make(rows, header=None, model=None, **options):
         file = write_csv(tmp_path / "export.csv", rows, header) if header else rows
-        return Page(report(model or trained(), file, output=tmp_path / "report.html", **options))
+        return Page(report(model or trained(), file, output=tmp_path / "report.html", **{"themes": False, **options}))
 
     return make
 

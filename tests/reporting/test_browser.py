@@ -1,3 +1,5 @@
+import csv
+import re
 import shutil
 
 import pytest
@@ -66,27 +68,114 @@ def test_marks_are_the_evidence_even_after_an_emoji(show, page, trained):
     assert marks == [span["text"] for span in finding["evidence"]]
 
 
-def test_trend_and_breakdown_follow_their_selectors(show, page):
+def test_search_is_marked_and_knows_bangla_digits(show, page):
+    tab = show(page(["😡 দাম খারাপ ১০০ আজ.", "bill awful 100 today.", "rice great 10 today."]))
+    for query in ("100", "১০০"):
+        tab.fill("#search", query)
+        assert sorted(tab.locator("mark.hit").all_text_contents()) == ["100", "১০০"]
+
+
+def test_back_reload_and_a_shared_link(show, page):
+    tab = show(page(ROWS, HEADER))
+    tab.select_option("#polarity", "negative")
+    tab.select_option("#breakdown-column", "stars")
+    tab.locator("#search").press_sequentially("bill")
+    address = tab.url
+
+    def state():
+        return *(tab.input_value(f"#{one}") for one in ("polarity", "breakdown-column", "search")), len(texts(tab))
+
+    for step in (tab.reload, lambda: (tab.goto("about:blank"), tab.go_back())):
+        step()
+        assert state() == ("negative", "stars", "bill", 1)
+    tab.go_back()
+    assert state() == ("negative", "stars", "", 2)
+    tab.go_back()
+    tab.go_back()
+    assert state() == ("", "city", "", 4)
+    tab.goto("about:blank")
+    tab.goto(address)
+    assert state() == ("negative", "stars", "bill", 1)
+
+
+def test_a_click_on_any_bar_shows_its_comments(show, page):
+    tab = show(page(ROWS, HEADER))
+    for bar, rows in (("#aspects rect.positive-0", [2, 3]), ("#trend-bars a", [0, 1]), ("#groups .track", [0])):
+        tab.locator(bar).first.click()
+        assert texts(tab) == sorted(ROWS[row][0] for row in rows)
+    assert "city: Kano · stars: 1 · 2024-01-01 · row 2" in tab.inner_text("#comments")
+    assert "% confidence" in tab.inner_text("#comments")
+    tab.click("#clear")
+    assert len(texts(tab)) == 4
+
+
+def test_a_click_on_a_theme_shows_its_comments(show, page):
+    tab = show(page([f"{start} {'today ' * n}." for start in ("bill awful", "দাম খারাপ") for n in range(9)], themes=True))
+    theme = tab.locator("#themes a").last
+    theme.click()
+    assert tab.inner_text("#matches").endswith(f" of {theme.locator('span').inner_text()}")
+
+
+def test_trend_follows_its_menus_and_has_a_scale(show, page):
     tab = show(page(ROWS, HEADER))
     tab.select_option("#trend-aspect", "food")
-    assert tab.inner_text("#trend-peak") == "Most mentions: 2, in 2024-01-03"
-    assert tab.locator("#trend-bars .positive-0").last.bounding_box()["height"] > 100
-    tab.select_option("#breakdown-column", "stars")
-    assert tab.locator(".groups:visible b").all_text_contents() == ["1", "5"]
+    tab.select_option("#trend-polarity", "positive")
+    assert tab.locator("#trend-scale span").all_text_contents() == ["0", "1", "2"]
+    assert [bar.bounding_box()["height"] for bar in tab.locator("#trend-bars div").all()] == [0, 0, 160]
+    tab.select_option("#trend-measure", "rate")
+    assert tab.locator("#trend-scale span").last.text_content() == "100%"
 
 
-def test_show_more(show, page):
-    tab = show(page([f"rice great {number}" for number in range(12)]))
+def test_groups_compare_on_one_aspect_by_rate_or_number(show, page):
+    tab = show(page([("bill awful but staff awful.", "Kano"), *[(row[0], row[2]) for row in ROWS]], ("text", "city")))
+
+    def bars():
+        widths = [bar.bounding_box()["width"] for bar in tab.locator(".track div").all()]
+        return [words.split(":")[0] for words in tab.locator(".track").all_text_contents()], widths[0] / widths[1]
+
+    assert bars() == (["2 of 4 comments (50%)", "1 of 1 comment (100%)"], 0.5)
+    tab.select_option("#breakdown-aspect", "service")
+    assert bars() == (["1 of 4 comments (25%)", "1 of 1 comment (100%)"], 0.25)
+    tab.select_option("#breakdown-measure", "count")
+    assert bars()[1] == 1
+
+
+def test_show_more_print_and_download(show, page):
+    rows = [(f'=bill awful, "{number}"', f"{2021 + number // 12}-{number % 12 + 1:02}-09") for number in range(31)]
+    tab = show(page([*rows, ("rice great", "2021-01-09")], ("text", "date")))
+    tab.fill("#search", "bill")
     assert len(texts(tab)) == 10
+    assert tab.locator("#trend-bars .partial").count() == 2
+    tab.emulate_media(media="print")
+    tab.wait_for_selector("#comments li:nth-child(31)")
+    table, frame = (tab.locator(part).bounding_box() for part in ("#trend-table", "#trend .scroll"))
+    assert 0 < table["height"] <= frame["height"]
+    tab.emulate_media(media="screen")
+    with tab.expect_download() as download:
+        tab.click("#download")
+    with download.value.path().open(encoding="utf-8-sig", newline="") as file:
+        assert {(row["text"], row["date"]) for row in csv.DictReader(file)} == {(f"'{a}", b) for a, b in rows}
     tab.click("#more")
-    assert (len(texts(tab)), tab.is_visible("#more")) == (12, False)
+    assert (len(texts(tab)), tab.is_visible("#more")) == (31, False)
+
+
+def test_a_persons_label_decides_the_filter(show, page):
+    tab = show(
+        page([("bill awful.", "food", "positive"), ("bill awful today.", "", "")], ("text", "aspect", "polarity"))
+    )
+    tab.select_option("#aspect", "food")
+    assert "Labelled:food: positiveModel:price: negative" in tab.text_content("#comments")
+    assert "row 2" in tab.text_content("#mistakes")
+    tab.select_option("#aspect", "price")
+    assert texts(tab) == ["bill awful today."]
 
 
 @pytest.mark.parametrize("task", ["aspect", "polarity"])
 def test_models_of_one_task(show, page, trained, task):
     tab = show(page(ROWS, HEADER, trained(task=task)))
-    assert tab.inner_text("#trend-peak") == "Most mentions: 2, in 2024-01-01"
-    assert "null" not in tab.inner_text("main")
+    tab.locator("#trend-bars a").first.click()
+    assert len(texts(tab)) == 2
+    assert not re.search("null|None|undefined|NaN", tab.inner_text("main"))
 
 
 def test_users_text_stays_text(show, page, renamed, tmp_path):

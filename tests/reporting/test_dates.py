@@ -34,6 +34,7 @@ def read(cells, day_first=None):
             "15-Mar-24",
             "Friday, March 15th, 2024 at 5:30 PM",
         ),
+        *(45366, 45366.75, "45366", "45366,75"),
         "Fri Mar 15 20:19:24 +0000 2024",
     ],
 )
@@ -54,7 +55,7 @@ def test_the_whole_column_settles_the_order():
 
 @pytest.mark.parametrize("others", [[], ["2024-02-13"], ["13/02/2024", "02/13/2024"]])
 def test_an_open_order_is_asked_for(others):
-    with pytest.raises(AbsaError, match=r"file.csv, row 3: '01/02/2024'.*--no-day-first"):
+    with pytest.raises(AbsaError, match=r"file.csv, row 3: '01/02/2024'.*day_first=False"):
         read(["02/02/2024", "01/02/2024", *others])
 
 
@@ -87,5 +88,26 @@ def test_crickets_mixed_dates_are_all_read_and_flagged(real_data):
 )
 def test_trend_keeps_quiet_periods(days, unit, periods):
     start = date(2024, 1, 1)
-    found, counts = by_period({start: Counts(1), start + timedelta(days): Counts(2), None: Counts(9)})
-    assert (found, [one.comments for one in counts.values()]) == (unit, [1, *[0] * (periods - 2), 2])
+    trend = by_period({start: Counts(1), start + timedelta(days): Counts(2), None: Counts(9)})
+    assert (trend.unit, [one.counts.comments for one in trend.periods]) == (unit, [1, *[0] * (periods - 2), 2])
+
+
+@pytest.mark.parametrize("step", [1, 40])
+def test_stray_dates_are_set_aside(step):
+    days = {date(2024, 1, 1) + timedelta(number): Counts(1) for number in range(0, 400, step)}
+    trend = by_period({date(2003, 5, 1): Counts(1), **days, date(2044, 1, 1): Counts(1)})
+    assert (trend.unit, trend.periods[0].name, trend.earlier, trend.later) == ("month", "2024-01", 1, 1)
+    assert sum(one.counts.comments for one in trend.periods) == len(days)
+
+
+def test_a_slow_start_is_not_stray():
+    days = {date(2023, month, 1): Counts(1) for month in range(1, 13, 2)} | {date(2024, 1, 1): Counts(500)}
+    assert by_period(days).earlier == 0
+
+
+def test_partial_periods():
+    def partial(first, last):
+        return [one.name for one in by_period({first: Counts(1), last: Counts(1)}).periods if one.partial]
+
+    assert partial(date(2024, 1, 1), date(2024, 12, 31)) == []
+    assert partial(date(2024, 1, 20), date(2025, 3, 4)) == ["2024-01", "2025-03"]

@@ -1,28 +1,30 @@
 """`report`: from a file of comments to one HTML page."""
 
+import logging
 import os
-from collections import deque
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Unpack
 
-from hf_absa.atomic import check_output_file, staged_file
-from hf_absa.data.opening import Data, open_table
-from hf_absa.inference.analyzer import Analyzer
+from hf_absa.atomic import check_output_file, output_file
+from hf_absa.data.layout import Layout
+from hf_absa.data.opening import Data, data_files
 from hf_absa.inference.model_loading import Model, load
-from hf_absa.inference.rows import analyse_rows, survey
-from hf_absa.processes import is_main_process
+from hf_absa.inference.rows import analyse_rows
+from hf_absa.processes import from_main_process, is_main_process
 from hf_absa.reporting.accuracy import measure
-from hf_absa.reporting.dates import DateColumn, find_dates
-from hf_absa.reporting.groups import Grouping, choose_groupings, count_values
-from hf_absa.reporting.rendering import Contents, fitting, render
+from hf_absa.reporting.dates import find_dates
+from hf_absa.reporting.groups import choose_groupings
+from hf_absa.reporting.page_data import fitting
+from hf_absa.reporting.reading import open_comments, without_paths
+from hf_absa.reporting.rendering import Contents, is_report, render
 from hf_absa.reporting.sampling import Sample, mark_evidence
-from hf_absa.reporting.tally import Comment, Tally
+from hf_absa.reporting.summary import Summary
+from hf_absa.reporting.tally import Tally
+from hf_absa.reporting.themes import find_themes
 from hf_absa.reporting.tones import tones_of
-from hf_absa.reporting.truth import Truth, read_truth
-from hf_absa.tables.readers import STANDARD_STREAM
-from hf_absa.tables.table import Layout, Table, cell_text
+
+logger = logging.getLogger(__name__)
 
 EVIDENCE_SECONDS = 20.0
 
@@ -32,71 +34,70 @@ def report(
     file: Data,
     *,
     output: str | os.PathLike[str],
+    overwrite: bool = False,
     by: Sequence[str] | str | None = None,
     date_column: str | None = None,
     day_first: bool | None = None,
+    themes: bool | None = None,
     split: str | None = None,
     **layout: Unpack[Layout],
 ) -> Path:
-    """Write one self-contained page on what the comments say, and return its path.
+    """Write one self-contained page on what the comments say, and return its path. Its counts are `summarize`'s.
 
     Args:
         model: A saved or exported model, or what `load` returned.
-        file: Anything that `predict` takes. With labels in it, the page also scores the model.
-        output: The HTML file to write.
-        by: Columns to break the comments down by. Those with few values are offered anyway.
+        file: A file, a list of files, or anything else that `predict` takes. Labels in it correct the counts and
+            score the model.
+        output: The HTML file to write. An earlier report there is replaced.
+        overwrite: Replace `output` even if it is not a report.
+        by: Columns to break the comments down by. Those with few values are offered anyway, unless they are hidden
+            or hold contacts or personal names.
         date_column: The column for the trend, if its name does not give it away.
         day_first: Whether 01/02 is the first of February. By default the column's other dates settle it.
+        themes: Whether to find themes within the complaints, which takes the encoder LaBSE. True downloads it
+            (1.9 GB) if need be. By default they are found only if it is on this computer.
         split: Report on this split only.
-        **layout: How to read data that does not explain itself, such as `text_column`.
+        **layout: How to read data that does not explain itself: `text_column`, `sheet`, `aspect_column`,
+            `polarity_column`, `aspect_columns`, `rename_labels` and `keep_labels`. By default, those that the model
+            was trained with, where they fit.
+
+    Example:
+        >>> hf_absa.report("m", "comments.csv", output="report.html").name
+        'report.html'
     """
     output = Path(output)
-    check_output_file(output, (".html", ".htm"), file)
-    table = open_table(file, layout, split)
-    rows, texts = survey(table)
+    overwrite = overwrite or is_report(output)
+    from_main_process(lambda: check_output_file(output, (".html", ".htm"), data_files(file), overwrite))
+    analyzer = load(model)
+    table, rows = open_comments(analyzer, file, layout, split)
     wanted = [table.position(name) for name in ([by] if isinstance(by, str) else by or [])]
     dates = find_dates(table, date_column, day_first)
-    analyzer = load(model)
-    analyzer.check_readable(texts, table.source)
 
-    # From here on a message may end up on the page, which must not give away a local path.
-    table = replace(table, source=_title(file))
-    values = count_values(table, wanted)
-    truth = read_truth(table, values, analyzer.config) if rows else Truth()
-    taken = [table.find("text") if rows else None, dates.position if dates else None, *truth.columns]
-    groupings = choose_groupings(table, values, wanted, taken)
-    accuracy = measure(analyzer, truth)
-    comments = _comments(analyzer, truth.comments(table), rows - len(truth.extra_rows), dates, groupings)
-    if not is_main_process():
-        deque(comments, 0)  # do this process's share of the work
-        return output
-
+    table = without_paths(table, file)
+    summary = Summary(analyzer, table)
+    taken = [table.text_position, dates.position if dates else None, *summary.labels.in_file.columns]
+    groupings = choose_groupings(table, wanted, taken)
     tones = tones_of(analyzer.config.polarities)
     tally, sample = Tally([name for name, tone in tones.items() if tone == "negative"]), Sample()
-    for comment in comments:
+    for comment, (_, cells) in summary.comments(
+        analyse_rows(analyzer, table, rows, getattr(analyzer, "has_quick_evidence", False))
+    ):
+        comment.day = dates.read(cells) if dates else None
+        comment.groups = [grouping.group(cells) for grouping in groupings]
         tally.add(comment)
         sample.add(comment)
-    examples = fitting(sample.ordered(tally))
-    mark_evidence(examples, analyzer, EVIDENCE_SECONDS)
-    mark_evidence(accuracy.mistakes if accuracy else [], analyzer, EVIDENCE_SECONDS / 4)
-    page = render(Contents(table, rows, analyzer.config, tones, tally, dates, groupings, examples, truth, accuracy))
-    with staged_file(output) as scratch:
-        scratch.write_text(page, "utf-8", errors="replace")  # a cell or a file name may hold half a character
+    accuracy = measure(analyzer, summary.labels)
+    if not is_main_process():
+        return output
+
+    examples = fitting(sample.ordered(tally), table)
+    complaints_first = sorted(examples, key=lambda comment: not tally.complains(comment))
+    mark_evidence([*(accuracy.mistakes if accuracy else []), *complaints_first], analyzer, EVIDENCE_SECONDS)
+    found = find_themes(examples, analyzer.config.aspects, tally, themes)
+    page = render(
+        Contents(table, rows, analyzer.config, tones, summary, tally, dates, groupings, examples, found, accuracy)
+    )
+    with output_file(output, overwrite) as written:
+        written.write(page.encode(errors="replace"))  # a cell or a file name may hold half a character
+    logger.info(" ".join(summary.basis()))
     return output
-
-
-def _comments(
-    analyzer: Analyzer, table: Table, rows: int, dates: DateColumn | None, groupings: Sequence[Grouping]
-) -> Iterator[Comment]:
-    if not rows or (column := table.find("text")) is None:
-        return
-    for (number, cells), findings in analyse_rows(analyzer, table, rows):
-        if (text := cell_text(cells[column])).strip():
-            groups = [grouping.group(cells) for grouping in groupings]
-            yield Comment(text, findings, number, dates.read(cells) if dates else None, groups)
-
-
-def _title(file: Data) -> str:
-    if not isinstance(file, str | os.PathLike):
-        return "the data"
-    return "standard input" if str(file) == STANDARD_STREAM else Path(file).absolute().name

@@ -1,30 +1,47 @@
-"""How well the model agrees with the file's labels, and where it is surest and wrong."""
+"""How well the model agrees with the labels, and where it is surest and wrong."""
 
-from collections.abc import Collection
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
 
-from hf_absa.data.schema import Example, label_names
 from hf_absa.evaluation.metric import compute_scores
 from hf_absa.inference.analyzer import Analyzer
 from hf_absa.inference.decoding import Finding, decode
-from hf_absa.reporting.tally import Comment
-from hf_absa.reporting.truth import Truth
-from hf_absa.storage.folder import seen_groups
-from hf_absa.text.normalization import group_id
+from hf_absa.reporting.comments import Comment, labels_of
+from hf_absa.reporting.known_labels import KnownLabels, LabelledText
 
 MOST_SCORED = 10_000
 _MOST_MISTAKES = 20
 _MOST_CLASSES = 60
 
+# Which labels the scores are on, from the most telling to the least.
+Basis = Literal["random", "not random", "perhaps learned", "other comments"]
+
 
 @dataclass
 class Accuracy:
-    """Counts of texts, and the scores. `seen` is None if the model does not say what it was trained on."""
+    """The scores, and what they rest on.
+
+    Attributes:
+        labelled: How many of the data's texts have labels.
+        learned: How many of those are left out because the model was trained or tuned on them.
+        basis: Which labels are scored.
+        scored: How many texts are scored.
+        held_out: How many of those are scored on what the model answered before learning them.
+        by_model: How many of those were labelled by a model.
+        fields: The halves of a label that are scored.
+        unknown: Aspects and polarities in the labels that the model lacks.
+        scores: What `compute_scores` gives, with intervals.
+        mistakes: The surest wrong answers. Each comment's `own_labels` are the right ones.
+    """
 
     labelled: int
-    seen: int | None
-    scored: int
+    learned: int
+    basis: Basis = "random"
+    scored: int = 0
+    held_out: int = 0
+    by_model: int = 0
+    fields: Sequence[str] = ()
     unknown: list[str] = field(default_factory=list)
     scores: dict[str, Any] = field(default_factory=dict)
     mistakes: list[Comment] = field(default_factory=list)
@@ -37,45 +54,73 @@ class Accuracy:
         return [names[at] for at in kept], [[matrix[row][column] for column in kept] for row in kept]
 
 
-def measure(analyzer: Analyzer, truth: Truth) -> Accuracy | None:
-    if not truth.examples:
-        return None
-    config = analyzer.config
-    seen = seen_groups(config.name_or_path or "") or None
-    unseen = [example for example in truth.examples if not seen or group_id(example["text"]) not in seen]
-    examples = unseen[:: (len(unseen) - 1) // MOST_SCORED + 1 or 1]
-    result = Accuracy(len(truth.examples), None if seen is None else len(truth.examples) - len(unseen), len(examples))
-    if not examples:
-        return result
+def measure(analyzer: Analyzer, labels: KnownLabels) -> Accuracy | None:
+    """Score the model, once `labels` has been shown every comment. Return None if there are no labels at all."""
+    present = labels.present()
+    result = Accuracy(len(present), sum(one.learned is True and not _is_fair(one) for one in present))
+    result.basis, texts = _choose(present, labels)
+    if not texts:
+        return result if present else None
+    texts = texts[:: (len(texts) - 1) // MOST_SCORED + 1]
+    result.scored = len(texts)
+    result.held_out = sum(one.held_out is not None for one in texts)
+    result.by_model = sum(one.by_model for one in texts)
+    result.fields = labels.fields if texts[0].complete else labels.in_file.fields
 
-    exact = analyzer.shared()
-    exact.precision = "fp32"  # as in `evaluate`, so that the two agree
-    logits = exact.logits([example["text"] for example in examples])
-    findings, candidates = decode(logits, config), decode(logits, config, 0)
-    references = [example["aspects"] for example in examples]
-    if "aspect" in truth.fields:
-        result.scores = compute_scores(findings, references, candidates)
+    findings, candidates = _answers(analyzer, texts)
+    references = [one.opinions for one in texts]
+    if "aspect" in result.fields:
+        result.scores = compute_scores(findings, references, candidates, intervals=True)
     else:
         # With no aspect to go by, the likeliest finding speaks for the whole text.
-        findings = [found[:1] for found in candidates]
-        result.scores = compute_scores([[{**one, "aspect": None} for one in found] for found in findings], references)
-    names = {name for role in truth.fields for name in label_names(examples, role)}
-    result.unknown = sorted(names - {*config.aspects, *config.polarities})
-    result.mistakes = _mistakes(examples, findings, truth.fields)
+        findings = [(found or others)[:1] for found, others in zip(findings, candidates, strict=True)]
+        whole = [[{**one, "aspect": None} for one in found] for found in findings]
+        result.scores = compute_scores(whole, references, intervals=True)
+    opinions: list[Mapping[str, Any]] = [one for some in references for one in some]
+    names = {one[role] for role in result.fields for one in opinions}
+    result.unknown = sorted(names - {None, *analyzer.config.aspects, *analyzer.config.polarities})
+    if result.basis != "other comments":
+        result.mistakes = _mistakes(texts, findings, result.fields)
     return result
 
 
-def _mistakes(examples: list[Example], findings: list[list[Finding]], fields: Collection[str]) -> list[Comment]:
+def _is_fair(text: LabelledText) -> bool:
+    """As in `evaluate`, the texts that tuned the model do not score it."""
+    return text.held_out.split != "validation" if text.held_out else text.learned is False
+
+
+def _choose(present: list[LabelledText], labels: KnownLabels) -> tuple[Basis, list[LabelledText]]:
+    fair = list(filter(_is_fair, present))
+    choices: list[tuple[Basis, list[LabelledText]]] = [
+        ("random", [one for one in fair if one.is_random]),
+        ("not random", fair),
+        ("perhaps learned", [one for one in present if one.learned is None and not one.held_out]),
+        ("other comments", [one for one in labels.texts.values() if one.held_out and _is_fair(one)]),
+    ]
+    basis, texts = next((choice for choice in choices if choice[1]), choices[0])
+    return basis, [one for one in texts if one.complete] or texts
+
+
+def _answers(analyzer: Analyzer, texts: list[LabelledText]) -> tuple[list[Any], list[Any]]:
+    """Return each text's findings, and its likeliest polarity for every aspect."""
+    exact = analyzer.shared()
+    exact.precision = "fp32"  # as in `evaluate`, so that the two agree
+    logits = exact.logits([one.comment.text for one in texts if one.comment and not one.held_out])
+    fresh = zip(decode(logits, analyzer.config), decode(logits, analyzer.config, 0), strict=True)
+    answers = [(one.held_out.findings, one.held_out.polarities) if one.held_out else next(fresh) for one in texts]
+    return [findings for findings, _ in answers], [candidates for _, candidates in answers]
+
+
+def _mistakes(texts: list[LabelledText], findings: list[list[Finding]], fields: Sequence[str]) -> list[Comment]:
     """Rank by the score of the surest wrong finding; a text that only lacks one comes last."""
 
-    def label(opinion: Any) -> tuple[str, ...]:
+    def label(opinion: Mapping[str, Any]) -> tuple[str, ...]:
         return tuple(opinion[role] for role in fields)
 
     ranked = []
-    for example, found in zip(examples, findings, strict=True):
-        true = set(map(label, example["aspects"]))
-        if true != set(map(label, found)):
-            sureness = max((one["score"] for one in found if label(one) not in true), default=0)
-            truth = [(one["aspect"], one["polarity"]) for one in example["aspects"]]
-            ranked.append((sureness, Comment(example["text"], found, truth=truth)))
+    for text, found in zip(texts, findings, strict=True):
+        true = set(map(label, text.opinions))
+        if text.comment and true != set(map(label, found)):
+            confidence = max((one.get("score", 0) for one in found if label(one) not in true), default=0)
+            ranked.append((confidence, replace(text.comment, findings=found, own_labels=labels_of(text.opinions))))
     return [comment for _, comment in sorted(ranked, key=lambda pair: -pair[0])[:_MOST_MISTAKES]]

@@ -2,12 +2,13 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, timedelta
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from hf_absa.errors import AbsaError
+from hf_absa.errors import AbsaError, option
 from hf_absa.tables.table import Table, cell_text, fold
 
 # An earlier pattern wins. They match a folded name, in which `Published At` is `publishedat`.
@@ -22,6 +23,8 @@ _MONTH_NAMES = (
 )
 _MONTHS = [tuple(names.split()) for names in _MONTH_NAMES.split("|")]
 _UNIX_TIME = re.compile(r"(\d{9,10})(?:\d{3}){0,3}(?:\.\d*)?")
+# Excel counts days from 30 December 1899. These numbers are the years 1982 to 2064.
+_SERIAL, _SERIAL_START = re.compile(r"[3-5]\d{4}(?:[.,]\d*)?"), date(1899, 12, 30)
 _TIME_OF_DAY = re.compile(r"t?\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[+-]\d\d:?\d\d)?")
 _YEAR_FIRST = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?!\d)|(\d{4})(\d\d)(\d\d)(?:\.0)?$")
 # Not 17-06-15, in which the year is as likely to come first.
@@ -43,7 +46,7 @@ class DateColumn:
     day_first: bool | None
     maybe_swapped: bool
 
-    def read(self, cells: list[Any]) -> date | None:
+    def read(self, cells: Sequence[object]) -> date | None:
         readings = _readings(cells[self.position])
         if self.day_first is None:
             return readings.day_first or readings.month_first
@@ -51,9 +54,9 @@ class DateColumn:
 
 
 def find_dates(table: Table, name: str | None, day_first: bool | None) -> DateColumn | None:
-    """Return the named column, or else the best-named one that holds dates."""
+    """Return the named column, or else the best-named visible one that holds dates."""
     if name is None:
-        names = list(enumerate(map(fold, table.columns)))
+        names = [(at, fold(column)) for at, column in enumerate(table.columns) if at not in table.hidden]
         positions = [at for pattern in _COLUMN_NAMES for at, column in names if re.fullmatch(pattern, column)]
         found = (_settle(table, at, day_first) for at in dict.fromkeys(positions))
         return next(filter(None, found), DateColumn(positions[0], None, False) if positions else None)
@@ -63,8 +66,8 @@ def find_dates(table: Table, name: str | None, day_first: bool | None) -> DateCo
     for number, cells in table.rows:
         if cell := cell_text(cells[position]).strip():
             raise AbsaError(
-                f"{table.source}, row {number}: {cell[:40]!r} is not a date, nor is anything else in {name!r}. "
-                "Write dates as 2024-01-31, or choose another --date-column."
+                f"{table.where(number)}: {cell[:40]!r} is not a date, nor is anything else in {name!r}. "
+                f"Write dates as 2024-01-31, or choose another {option('date_column')}."
             )
     return DateColumn(position, None, False)
 
@@ -72,7 +75,7 @@ def find_dates(table: Table, name: str | None, day_first: bool | None) -> DateCo
 def _settle(table: Table, position: int, day_first: bool | None) -> DateColumn | None:
     """Take the order of day and month from the cells that can be read only one way."""
     orders: set[bool] = set()
-    doubtful: tuple[int, Any] | None = None
+    doubtful: tuple[int, str] | None = None
     dated = real_cells = False
     for number, cells in table.rows:
         one, other = _readings(cell := cells[position])
@@ -81,19 +84,20 @@ def _settle(table: Table, position: int, day_first: bool | None) -> DateColumn |
         if bool(one) != bool(other):
             orders.add(bool(one))
         elif one != other:
-            doubtful = doubtful or (number, cell)
+            doubtful = doubtful or (number, cell_text(cell))
     if day_first is None and doubtful:
         if len(orders) != 1:
             cause = "the column has both orders" if orders else "no other date settles it"
             raise AbsaError(
-                f"{table.source}, row {doubtful[0]}: {doubtful[1][:40]!r} in {table.columns[position]!r} could be "
-                f"day/month or month/day, and {cause}. Choose with --day-first or --no-day-first."
+                f"{table.where(doubtful[0])}: {doubtful[1][:40]!r} in {table.columns[position]!r} could be "
+                f"day/month or month/day, and {cause}. "
+                f"Choose with {option('day_first', True)} or {option('day_first', False)}."
             )
         (day_first,) = orders
     return DateColumn(position, day_first, real_cells and bool(orders) and not doubtful) if dated else None
 
 
-def _readings(cell: Any) -> _Readings:
+def _readings(cell: object) -> _Readings:
     if isinstance(cell, date):
         return _certain(cell.year, cell.month, cell.day)
     text = cell_text(cell).strip()
@@ -107,6 +111,9 @@ def _parse(text: str) -> _Readings:
     if found := _UNIX_TIME.fullmatch(text):
         moment = datetime.fromtimestamp(int(found[1]), UTC)
         return _certain(moment.year, moment.month, moment.day)
+    if _SERIAL.fullmatch(text):
+        serial = _SERIAL_START + timedelta(int(text[:5]))
+        return _Readings(serial, serial)
     if found := _YEAR_FIRST.match(text):
         return _certain(*map(int, filter(None, found.groups())))
     if found := _YEAR_LAST.search(text):

@@ -2,31 +2,34 @@
 
 from base64 import b64encode
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from hashlib import sha256
 from importlib.resources import files
-from itertools import accumulate
 from pathlib import Path
-from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from jinja2.utils import htmlsafe_json_dumps
 
 from hf_absa.models.configuration_absa import AbsaConfig
 from hf_absa.reporting.accuracy import Accuracy
+from hf_absa.reporting.comments import Comment
 from hf_absa.reporting.dates import DateColumn
 from hf_absa.reporting.groups import Grouping
-from hf_absa.reporting.sampling import MOST_CHARACTERS, as_shown
-from hf_absa.reporting.tally import Comment, Tally
+from hf_absa.reporting.page_data import MOST_CHARACTERS, as_json, as_shown, chart_data
+from hf_absa.reporting.ranking import rank_aspects
+from hf_absa.reporting.summary import Summary
+from hf_absa.reporting.tally import ANY_NEGATIVE, NO_LABEL, UNREAD, Tally
+from hf_absa.reporting.themes import Themes
 from hf_absa.reporting.trend import by_period
-from hf_absa.reporting.truth import Truth
 from hf_absa.tables.table import Table
 from hf_absa.text.normalization import SPELLING_VARIANTS
 
-_EXAMPLE_BYTES = 650_000
 # How many shades of each tone page.css has.
 _SHADES = {"negative": 2, "neutral": 1, "positive": 2, "other": 6}
+_SCRIPTS = ("basics.js", "marking.js", "comments.js", "charts.js", "address.js")
+_STYLES = ("page.css", "print.css")
+# Earlier versions wrote no generator, but every report has had this policy and this title.
+_SIGNS = (b"default-src 'none'; style-src 'sha256-", b"<title>Report on ")
 
 
 @dataclass(frozen=True)
@@ -37,18 +40,22 @@ class Contents:
     rows: int
     config: AbsaConfig
     tones: dict[str, str]
+    summary: Summary
     tally: Tally
     dates: DateColumn | None
     groupings: list[Grouping]
     examples: list[Comment]
-    truth: Truth
+    themes: Themes
     accuracy: Accuracy | None
 
 
-def fitting(comments: Sequence[Comment]) -> list[Comment]:
-    """Return as many of the first comments as keep the page small."""
-    sizes = accumulate(len(_json(as_shown(comment)).encode()) for comment in comments)
-    return [comment for comment, size in zip(comments, sizes, strict=True) if size <= _EXAMPLE_BYTES]
+def is_report(path: Path) -> bool:
+    """Whether the file is a page that `render` made."""
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        head = file.read(1024)
+    return all(sign in head for sign in _SIGNS)
 
 
 def render(contents: Contents) -> str:
@@ -58,33 +65,40 @@ def render(contents: Contents) -> str:
         undefined=StrictUndefined,
         lstrip_blocks=True,
     )
-    environment.filters.update(number="{:,}".format, share=_share, digest=_digest)
-    assets = files(__package__) / "assets"
-    colours = _colours(contents.tones)
-    unit, periods = by_period(contents.tally.days)
-    labels = contents.config.label_space
+    environment.filters.update(number="{:,.0f}".format, share=_share, digest=_digest)
+    environment.globals.update(NO_LABEL=NO_LABEL, UNREAD=UNREAD, ANY_NEGATIVE=ANY_NEGATIVE)
+    table, tally = contents.table, contents.tally
+    colours, trend = _colours(contents.tones), by_period(tally.days)
     data = {
         "colours": list(colours.items()),
-        "labels": labels,
-        "periods": [[name, one.comments, [one.labels[label] for label in labels]] for name, one in periods.items()],
-        "columns": [[grouping.name, grouping.names] for grouping in contents.groupings],
-        "comments": list(map(as_shown, contents.examples)),
-        "mistakes": list(map(as_shown, contents.accuracy.mistakes if contents.accuracy else [])),
+        "aspects": contents.config.aspects,
+        "negative": tally.negative,
+        "complaint": tally.complaint,
+        "special": {"noLabel": NO_LABEL, "unread": UNREAD},
+        "total": tally.total.comments,
+        **chart_data(tally, trend, contents.groupings),
+        "themes": [theme.name for theme in contents.themes.found],
+        "comments": [as_shown(comment, table) for comment in contents.examples],
+        "mistakes": [as_shown(comment, table) for comment in (contents.accuracy.mistakes if contents.accuracy else [])],
         "variants": SPELLING_VARIANTS,
     }
     page = environment.get_template("page.html").render(
         **vars(contents),
         model_name=Path(contents.config.name_or_path or "").name,
         colours=colours,
-        unit=unit,
-        periods=periods,
-        marked=sum(any("evidence" in finding for finding in one.findings) for one in contents.examples),
+        trend=trend,
+        ranking=rank_aspects(contents.summary, contents.config, list(tally.negative)),
+        unmarked=sum(any("evidence" not in finding for finding in one.findings) for one in contents.examples),
         most_characters=MOST_CHARACTERS,
-        data=_json(data),
-        style=(assets / "page.css").read_text("utf-8"),
-        script=(assets / "page.js").read_text("utf-8"),
+        data=as_json(data),
+        style=_joined(_STYLES),
+        script=_joined(_SCRIPTS),
     )
     return page.lstrip()
+
+
+def _joined(names: tuple[str, ...]) -> str:
+    return "\n".join((files(__package__) / "assets" / name).read_text("utf-8") for name in names)
 
 
 def _colours(tones: Mapping[str, str]) -> dict[str | None, str]:
@@ -97,11 +111,7 @@ def _colours(tones: Mapping[str, str]) -> dict[str | None, str]:
     return colours or {None: "other-0"}
 
 
-def _json(value: Any) -> str:
-    return htmlsafe_json_dumps(value, ensure_ascii=False, separators=(",", ":"))
-
-
-def _share(part: int, whole: int) -> str:
+def _share(part: float, whole: int) -> str:
     share = part / max(whole, 1)
     return "<1%" if 0 < share < 0.01 else ">99%" if 0.99 < share < 1 else f"{share:.0%}"
 

@@ -5,85 +5,58 @@ from collections import defaultdict
 from collections.abc import Sequence
 from hashlib import blake2b
 from time import monotonic
-from typing import Any
 
 from hf_absa.inference.analyzer import Analyzer
-from hf_absa.inference.evidence import add_evidence
-from hf_absa.reporting.tally import Comment, Label, Tally
+from hf_absa.reporting.comments import Comment, Label, labels_of
+from hf_absa.reporting.tally import Tally
 from hf_absa.tables.writers import chunked
 
-MOST_COMMENTS = 2000
-MOST_CHARACTERS = 1000
+MOST_COMMENTS = 10_000
 _SUREST_OF_EACH = 3
-_LEAD_IN = 200
-
-
-class _Best:
-    """The comments with the highest keys, each text once."""
-
-    def __init__(self, size: int) -> None:
-        self.size = size
-        self.comments: dict[str, Comment] = {}
-        self._heap: list[tuple[Any, str]] = []
-
-    def offer(self, key: Any, comment: Comment) -> None:
-        if comment.text not in self.comments:
-            self.comments[comment.text] = comment
-            heapq.heappush(self._heap, (key, comment.text))
-            if len(self._heap) > self.size:
-                del self.comments[heapq.heappop(self._heap)[1]]
 
 
 class Sample:
     """An even draw from the whole file, plus the surest few of each label, so that rare ones have examples."""
 
     def __init__(self) -> None:
-        self._drawn = _Best(MOST_COMMENTS)
-        self._surest: dict[Label, _Best] = defaultdict(lambda: _Best(_SUREST_OF_EACH))
+        self._drawn: list[tuple[float, int, Comment]] = []
+        self._surest: dict[Label, list[tuple[float, int, Comment]]] = defaultdict(list)
 
     def add(self, comment: Comment) -> None:
-        self._drawn.offer(_lot(comment), comment)
-        for label, finding in zip(comment.labels, comment.findings, strict=True):
-            self._surest[label].offer(finding["score"], comment)
+        _keep_highest(self._drawn, MOST_COMMENTS, _lot(comment), comment)
+        scores = dict(zip(labels_of(comment.findings), (one["score"] for one in comment.findings), strict=True))
+        for label in comment.labels:
+            if all(comment.text != other.text for *_, other in self._surest[label]):
+                _keep_highest(self._surest[label], _SUREST_OF_EACH, scores.get(label, 0), comment)
 
     def ordered(self, tally: Tally) -> list[Comment]:
         """Return the surest, commonest complaint first, and then the draw: wherever it is cut, it stays fair."""
-        labels = sorted(self._surest, key=lambda label: (label[1] not in tally.negative, -tally.total.labels[label]))
-        surest = [comment for label in labels for comment in self._surest[label].comments.values()]
-        drawn = sorted(self._drawn.comments.values(), key=_lot)
-        return list({comment.text: comment for comment in surest + drawn}.values())[:MOST_COMMENTS]
+
+        def order(label: Label) -> tuple[bool, int]:
+            return label[1] not in tally.negative, -tally.total.matching[label[0] or "", label[1] or ""]
+
+        heaps = [*(self._surest[label] for label in sorted(self._surest, key=order)), self._drawn]
+        comments = {comment.row: comment for heap in heaps for *_, comment in sorted(heap, reverse=True)}
+        return list(comments.values())[:MOST_COMMENTS]
 
 
 def mark_evidence(comments: Sequence[Comment], analyzer: Analyzer, seconds: float) -> None:
-    """Mark evidence from the first comment on, for so long: it costs a forward pass for each word."""
+    """Add the evidence that is missing, from the first comment on, for so long: it may cost a pass for each word."""
     deadline = monotonic() + seconds
-    for some in chunked((comment for comment in comments if comment.findings), 8):
-        add_evidence([one.text for one in some], [one.findings for one in some], analyzer.logits, analyzer.config)
+    lacking = (comment for comment in comments if any("evidence" not in one for one in comment.findings))
+    for some in chunked(lacking, 32):
+        for comment, again in zip(some, analyzer([one.text for one in some], evidence=True), strict=True):
+            evidence = {label: one["evidence"] for label, one in zip(labels_of(again), again, strict=True)}
+            for label, finding in zip(labels_of(comment.findings), comment.findings, strict=True):
+                finding["evidence"] = evidence.get(label, [])
         if monotonic() >= deadline:
             return
 
 
-def as_shown(comment: Comment) -> dict[str, Any]:
-    """Return what the page's script draws. A long text is cut to the part that holds its first evidence."""
-    spans = [span for finding in comment.findings for span in finding.get("evidence", [])]
-    start = max(0, min(spans[0]["start"] - _LEAD_IN, len(comment.text) - MOST_CHARACTERS)) if spans else 0
-    end = start + MOST_CHARACTERS
-    opening, closing = "…" * (start > 0), "…" * (end < len(comment.text))
-    shift = len(opening) - start
-    findings = [
-        [
-            finding["aspect"],
-            finding["polarity"],
-            round(100 * finding["score"]),
-            [[span["start"] + shift, span["end"] + shift] for span in finding.get("evidence", [])],
-        ]
-        for finding in comment.findings
-    ]
-    shown = {"text": opening + comment.text[start:end] + closing, "findings": findings, "groups": comment.groups}
-    optional = {"row": comment.row, "day": comment.day and comment.day.isoformat(), "truth": comment.truth}
-    return shown | {key: value for key, value in optional.items() if value is not None}
+def _keep_highest(heap: list[tuple[float, int, Comment]], size: int, key: float, comment: Comment) -> None:
+    (heapq.heappush if len(heap) < size else heapq.heappushpop)(heap, (key, -comment.row, comment))
 
 
-def _lot(comment: Comment) -> bytes:
+def _lot(comment: Comment) -> int:
     """A hash, so that each run draws the same comments."""
-    return blake2b(comment.text.encode(), digest_size=8).digest()
+    return int.from_bytes(blake2b(f"{comment.row} {comment.text}".encode(), digest_size=8).digest())

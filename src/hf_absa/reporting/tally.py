@@ -1,72 +1,55 @@
-"""Counting findings as they stream past: in all, by day and by group."""
+"""Counting comments as they stream past: in all, by day and by group."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 
-from hf_absa.inference.decoding import Finding
+from hf_absa.reporting.comments import Comment
 
-Label = tuple[str | None, str | None]
-
-
-@dataclass
-class Comment:
-    """`groups` holds its group in each breakdown; `truth`, its labels where the model got them wrong."""
-
-    text: str
-    findings: list[Finding]
-    row: int | None = None
-    day: date | None = None
-    groups: list[int] = field(default_factory=list)
-    truth: list[Label] | None = None
-
-    @property
-    def labels(self) -> list[Label]:
-        return [(finding["aspect"], finding["polarity"]) for finding in self.findings]
+# An aspect and a polarity, as the page's menus choose them. Either may be ANY.
+Selection = tuple[str, str]
+ANY = ""
+# Menu entries that are none of a model's labels.
+NO_LABEL, UNREAD, ANY_NEGATIVE = "(none)", "(unread)", "(complaints)"
 
 
 @dataclass
 class Counts:
-    """`complaints` counts comments, and `labels` findings, of which a comment may have several."""
+    """How many comments there are, and how many match each selection. A comment counts once in each."""
 
     comments: int = 0
-    complaints: int = 0
-    labels: Counter[Label] = field(default_factory=Counter)
+    matching: Counter[Selection] = field(default_factory=Counter)
 
-    def add(self, comments: int, complaints: int, labels: Iterable[Label]) -> None:
+    def add(self, comments: int, matching: Iterable[Selection]) -> None:
         self.comments += comments
-        self.complaints += complaints
-        self.labels.update(labels)
-
-    def aspects(self, polarities: Collection[str] = ()) -> Counter[str | None]:
-        """Count each aspect's findings: all, or those of some polarities."""
-        found: Counter[str | None] = Counter()
-        for (aspect, polarity), count in self.labels.items():
-            if not polarities or polarity in polarities:
-                found[aspect] += count
-        return found
-
-    def polarities(self, aspect: str | None = None) -> Counter[str | None]:
-        """Count each polarity's findings: all, or those of one aspect."""
-        found: Counter[str | None] = Counter()
-        for label, count in self.labels.items():
-            if aspect in (None, label[0]):
-                found[label[1]] += count
-        return found
+        self.matching.update(matching)
 
 
 class Tally:
-    def __init__(self, negative: Collection[str]) -> None:
+    """`complaint` is the polarity that selects complaints. It is ANY if the model has no negative one."""
+
+    def __init__(self, negative: Sequence[str]) -> None:
         self.negative = negative
+        self.complaint = ANY_NEGATIVE if len(negative) > 1 else next(iter(negative), ANY)
         self.total = Counts()
-        self.without_findings = 0
         self.days: dict[date | None, Counts] = defaultdict(Counts)
         self.groups: dict[tuple[int, int], Counts] = defaultdict(Counts)
 
     def add(self, comment: Comment) -> None:
-        labels = comment.labels
-        complains = any(polarity in self.negative for _, polarity in labels)
-        self.without_findings += not labels
+        selections = self.selections(comment)
         for counts in (self.total, self.days[comment.day], *(self.groups[key] for key in enumerate(comment.groups))):
-            counts.add(1, complains, labels)
+            counts.add(1, selections)
+
+    def complains(self, comment: Comment) -> bool:
+        return any(polarity in self.negative for _, polarity in comment.labels)
+
+    def selections(self, comment: Comment) -> set[Selection]:
+        """Return each selection that the comment matches."""
+        found = {(ANY, ANY)}
+        if not (labels := comment.labels):
+            found.add((UNREAD if comment.unread else NO_LABEL, ANY))
+        for aspect, polarity in labels:
+            polarities = {ANY, polarity or ANY, self.complaint if polarity in self.negative else ANY}
+            found.update((one, other) for one in {ANY, aspect or ANY} for other in polarities)
+        return found
