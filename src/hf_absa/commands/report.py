@@ -79,9 +79,7 @@ def report(
     groupings = choose_groupings(table, wanted, taken)
     tones = tones_of(analyzer.config.polarities)
     tally, sample = Tally([name for name, tone in tones.items() if tone == "negative"]), Sample()
-    for comment, (_, cells) in summary.comments(
-        analyse_rows(analyzer, table, rows, getattr(analyzer, "has_quick_evidence", False))
-    ):
+    for comment, (_, cells) in summary.comments(analyse_rows(analyzer, table, rows, analyzer.has_quick_evidence)):
         comment.day = dates.read(cells) if dates else None
         comment.groups = [grouping.group(cells) for grouping in groupings]
         tally.add(comment)

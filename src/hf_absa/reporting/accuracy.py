@@ -103,12 +103,24 @@ def _choose(present: list[LabelledText], labels: KnownLabels) -> tuple[Basis, li
 
 def _answers(analyzer: Analyzer, texts: list[LabelledText]) -> tuple[list[Any], list[Any]]:
     """Return each text's findings, and its likeliest polarity for every aspect."""
+    at_hand = list(map(_answer_at_hand, texts))
     exact = analyzer.shared()
     exact.precision = "fp32"  # as in `evaluate`, so that the two agree
-    logits = exact.logits([one.comment.text for one in texts if one.comment and not one.held_out])
+    logits = exact.logits(
+        [one.comment.text for one, known in zip(texts, at_hand, strict=True) if one.comment and not known]
+    )
     fresh = zip(decode(logits, analyzer.config), decode(logits, analyzer.config, 0), strict=True)
-    answers = [(one.held_out.findings, one.held_out.polarities) if one.held_out else next(fresh) for one in texts]
+    answers = [known or next(fresh) for known in at_hand]
     return [findings for findings, _ in answers], [candidates for _, candidates in answers]
+
+
+def _answer_at_hand(text: LabelledText) -> tuple[list[Any], list[Any]] | None:
+    if text.held_out:
+        return text.held_out.findings, text.held_out.polarities
+    # Half a label needs no polarities of unreported aspects, which spares reading a whole rated export twice.
+    if text.comment and text.comment.findings and not text.complete:
+        return text.comment.findings, text.comment.findings
+    return None
 
 
 def _mistakes(texts: list[LabelledText], findings: list[list[Finding]], fields: Sequence[str]) -> list[Comment]:
