@@ -1,5 +1,6 @@
 import csv
 import json
+import shutil
 import tracemalloc
 from datetime import date
 
@@ -137,3 +138,21 @@ def test_several_files_are_one_and_none_can_be_the_output(trained, tmp_path, cli
     records = list(map(json.loads, cli("predict", trained(), first, second)[1].splitlines()))
     assert [(one["branch"], one["aspects"][0]["aspect"]) for one in records] == [("Kano", "food"), (None, "price")]
     assert "is the input file" in cli("predict", trained(), first, second, "--output", second, "--overwrite")[2]
+
+
+def test_it_says_how_many_texts_got_no_answer(trained, tmp_path, cli):
+    texts = ["rice great", "today really again.", "", "这家餐厅的服务很差", "bill awful today."]
+    source = write_csv(tmp_path / "in.csv", enumerate(texts), ["id", "text"])
+    error = cli("predict", trained(), source)[2]
+    assert "Of 4 texts, 1 got no aspect, and the model could not read 1. Rows with no text: 1." in error
+    assert "in.csv, row 5" in error
+
+
+def test_the_models_layout_applies_where_it_fits(trained, tmp_path):
+    folder = shutil.copytree(trained(), tmp_path / "m")
+    record = json.loads((folder / "training.json").read_text("utf-8"))
+    (folder / "training.json").write_text(json.dumps(record | {"layout": {"text_column": "Q2"}}))
+    source = write_csv(tmp_path / "in.csv", [["rice great", "bill awful today."]], ["text", "Q2"])
+    assert hf_absa.predict(folder, source)[0]["aspects"][0]["aspect"] == "price"
+    assert hf_absa.predict(folder, source, text_column="text")[0]["aspects"][0]["aspect"] == "food"
+    assert list(hf_absa.predict(folder, ["rice great"])[0]) == ["text", "aspects"]

@@ -7,12 +7,12 @@ from typing import TypeAlias
 from tqdm.auto import tqdm
 
 from hf_absa.inference.analyzer import Analyzer
-from hf_absa.inference.decoding import Finding
+from hf_absa.inference.decoding import Findings
 from hf_absa.processes import is_main_process
 from hf_absa.tables.table import Row, Table, cell_text
 from hf_absa.tables.writers import chunked
 
-AnalysedRow: TypeAlias = tuple[Row, list[Finding]]
+AnalysedRow: TypeAlias = tuple[Row, Findings]
 
 _CHUNK_ROWS, _CHUNK_CHARACTERS = 16384, 2_000_000
 _SAMPLE_SIZE = 200
@@ -37,7 +37,7 @@ class AnswerCounts:
                 self.blank += 1
             else:
                 self.texts += 1
-                if getattr(findings, "unread", False):
+                if findings.unread:
                     self.unread += 1
                     self.first_unread = self.first_unread or number
                 elif not findings:

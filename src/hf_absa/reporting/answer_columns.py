@@ -8,16 +8,13 @@ from typing import TYPE_CHECKING
 import pyarrow as pa
 
 from hf_absa.data.schema import PREDICTED_PREFIX
-from hf_absa.inference.decoding import Finding
+from hf_absa.inference.decoding import Answers, Finding
 from hf_absa.inference.rows import AnalysedRow
 from hf_absa.tables.table import Table
 from hf_absa.tables.writers import distinct, records
 
 if TYPE_CHECKING:
     import pandas as pd
-
-_FINDING = {"aspect": pa.string(), "polarity": pa.string(), "score": pa.float64()}
-_EVIDENCE = {"evidence": pa.list_(pa.struct({"start": pa.int64(), "end": pa.int64(), "text": pa.string()}))}
 
 
 @dataclass(frozen=True)
@@ -31,8 +28,9 @@ class AnswerColumn:
 
 def nested_columns(evidence: bool) -> list[AnswerColumn]:
     """Return `aspects`, which holds the list of findings."""
-    finding = pa.struct(_FINDING | (_EVIDENCE if evidence else {}))
-    return [AnswerColumn("aspects", lambda findings: findings, pa.list_(finding))]
+    empty = Answers()  # it knows its own Arrow type
+    empty.with_evidence = evidence
+    return [AnswerColumn("aspects", lambda findings: findings, pa.array(empty).type)]
 
 
 def flat_columns(aspects: Sequence[str], evidence: bool) -> list[AnswerColumn]:

@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from hf_absa.atomic import output_file
 from hf_absa.inference.analyzer import Analyzer
-from hf_absa.inference.decoding import Finding
+from hf_absa.inference.decoding import Finding, Findings
 from hf_absa.inference.rows import AnalysedRow, AnswerCounts
 from hf_absa.reporting.answer_columns import AnswerColumn, free_names, with_answers
 from hf_absa.reporting.summary import CountRow, Summary, summarize_rows
@@ -37,7 +37,7 @@ def write_workbook(
 ) -> None:
     """Write the table with its answers, and a last sheet with the counts that `summarize` gives."""
     workbook, counts = _open_workbook(table), AnswerCounts(table)
-    findings: dict[int, list[Finding]] = {}
+    findings: dict[int, Findings] = {}
 
     def kept() -> Iterator[AnalysedRow]:
         for row, found in counts.counting(analysed):
@@ -63,7 +63,7 @@ def _open_workbook(table: Table) -> Workbook:
 
 
 def _add_answers(
-    workbook: Workbook, table: Table, findings: Mapping[int, list[Finding]], columns: Sequence[AnswerColumn]
+    workbook: Workbook, table: Table, findings: Mapping[int, Findings], columns: Sequence[AnswerColumn]
 ) -> None:
     """Add these columns and `confidence`, beside the table if the workbook has it. `findings` are by row number."""
     columns = [*columns, AnswerColumn("confidence", _confidence, pa.float64())]

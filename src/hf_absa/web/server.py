@@ -8,8 +8,9 @@ from fastapi.responses import JSONResponse
 from fastapi.security import HTTPBearer
 from pydantic import BaseModel, Field
 
+from hf_absa.inference.decoding import Findings
 from hf_absa.tables.damage import MAX_CHARACTERS
-from hf_absa.web.server_batching import Answers, Batcher, FullError, ModelError
+from hf_absa.web.server_batching import Batcher, FullError, ModelError
 from hf_absa.web.server_requests import MAX_BYTES, MAX_TEXTS, Inputs, check_key, read_inputs
 
 _REFUSALS = {
@@ -34,7 +35,7 @@ class Refusal(BaseModel):
     detail: str
 
 
-def create_app(model: Callable[[list[str]], Answers], api_key: str | None = None) -> FastAPI:
+def create_app(model: Callable[[list[str]], list[Findings]], api_key: str | None = None) -> FastAPI:
     """Return the application for a model that `load` opened. With `api_key`, `/predict` requires that key."""
     batcher = Batcher(model)
     app = FastAPI(title="hf-absa", version=version("hf-absa"), redoc_url=None, lifespan=lambda _: batcher.running())

@@ -7,13 +7,11 @@ from collections import deque
 from collections.abc import AsyncIterator, Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager, suppress
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
-from hf_absa.inference.decoding import Finding
+from hf_absa.inference.decoding import Findings
 
 logger = logging.getLogger(__name__)
-
-Answers: TypeAlias = list[list[Finding]]
 
 MAX_WAITING_TEXTS, MAX_WAITING_CHARACTERS = 2048, 1_000_000
 _BATCH_TEXTS = 128
@@ -31,19 +29,19 @@ class ModelError(Exception):
 
 class _Job(NamedTuple):
     texts: list[str]
-    answers: asyncio.Future[Answers]
+    answers: asyncio.Future[list[Findings]]
 
 
 class Batcher:
     """Await it with one request's texts, while `running`. The model sees one batch at a time, in one thread."""
 
-    def __init__(self, model: Callable[[list[str]], Answers]) -> None:
+    def __init__(self, model: Callable[[list[str]], list[Findings]]) -> None:
         self._model = model
         self._jobs: deque[_Job] = deque()
         self._arrived = asyncio.Event()
         self._texts = self._characters = 0  # of the requests that are not yet answered
 
-    async def __call__(self, texts: list[str]) -> Answers:
+    async def __call__(self, texts: list[str]) -> list[Findings]:
         if not texts:
             return []
         characters = sum(map(len, texts))
