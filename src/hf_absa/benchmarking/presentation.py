@@ -12,7 +12,7 @@ from hf_absa.benchmarking.experiment import Experiment
 from hf_absa.evaluation.measures import LEVELS
 from hf_absa.hub.markdown import escape, table
 from hf_absa.tables.table import Table
-from hf_absa.tables.writers import WRITERS
+from hf_absa.tables.writers import write_table
 
 # The contents of results.json, which docs/benchmark.md describes.
 Results = dict[str, Any]
@@ -27,8 +27,7 @@ def write_results(results: Results, folder: Path) -> None:
     for name, content in texts.items():
         with staged_file(folder / name) as scratch:
             scratch.write_text(content, "utf-8")
-    with staged_file(folder / "results.csv") as scratch:
-        WRITERS[".csv"](_spreadsheet(results), scratch)
+    write_table(_spreadsheet(results), folder / "results.csv")
     figure = _figure(results)
     for name in _FIGURES:
         with staged_file(folder / name) as scratch, warnings.catch_warnings(action="ignore"):  # missing glyphs

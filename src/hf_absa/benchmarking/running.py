@@ -13,7 +13,7 @@ from hf_absa.benchmarking.experiment import Experiment, Run
 from hf_absa.benchmarking.statistics import PooledAnswers
 from hf_absa.benchmarking.trial import Trial, run_trial
 from hf_absa.data.dataset_loading import Splits
-from hf_absa.storage.folder import digest
+from hf_absa.storage.record import digest
 
 logger = logging.getLogger(__name__)
 
