@@ -21,14 +21,13 @@ def old(tmp_path):
 
 def test_a_file_is_replaced_only_on_request(old):
     with pytest.raises(AbsaError, match=r"out.csv already exists.*overwrite=True"):
-        check_output_file(old, [".csv"], overwrite=False)
-    check_output_file(old, [".csv"], ["a text " * 1000], overwrite=True)
+        check_output_file(old, [".csv"], [], overwrite=False)
+    check_output_file(old, [".csv"], [Path(__file__)], overwrite=True)
 
 
 def test_an_input_is_never_replaced(old):
-    for source in (old, str(old), old.parent, [Path(__file__), old]):
-        with pytest.raises(AbsaError, match="is the input file"):
-            check_output_file(old, [".csv"], source, overwrite=True)
+    with pytest.raises(AbsaError, match="is the input file"):
+        check_output_file(old, [".csv"], [Path(__file__), old.parent / ".." / old.parent.name / old.name], True)
 
 
 @pytest.mark.skipif(os.name == "nt", reason="there the file has a name until it is closed")

@@ -3,7 +3,7 @@
 import os
 import shutil
 import tempfile
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
@@ -31,15 +31,12 @@ def check_writable(path: Path) -> None:
         raise AbsaError(f"Cannot write {path}: {nearest} is not a writable {'file' if target.is_file() else 'folder'}")
 
 
-def check_output_file(output: Path, suffixes: Collection[str], source: object = None, overwrite: bool = True) -> None:
-    """Refuse an output that is of another kind, is an input, cannot be written, or exists without `overwrite`.
-
-    `source` is the command's data: a path, a list of paths, or anything else, which is ignored.
-    """
+def check_output_file(output: Path, suffixes: Collection[str], inputs: Iterable[Path], overwrite: bool) -> None:
+    """Refuse an output that is of another kind, is an input, cannot be written, or exists without `overwrite`."""
     if output.suffix.lower() not in suffixes or output.is_dir():
         raise AbsaError(f"{output}: the output must be a file that ends in one of {', '.join(suffixes)}")
     if output.exists():
-        if any(output.samefile(file) for file in input_files(source)):
+        if any(output.samefile(file) for file in inputs):
             raise AbsaError(f"{output} is the input file. Choose another {option('output')}.")
         if not overwrite:
             raise AbsaError(
@@ -47,17 +44,6 @@ def check_output_file(output: Path, suffixes: Collection[str], source: object = 
                 f"or replace it with {option('overwrite', True)}."
             )
     check_writable(output)
-
-
-def input_files(source: object) -> list[Path]:
-    """Return the files that a command's data names, a folder's included. Texts and tables in memory name none."""
-    files: list[Path] = []
-    for name in source if isinstance(source, list | tuple) else [source]:
-        # Unlike Path.exists, this takes a long text for what it is.
-        if not isinstance(name, str | os.PathLike) or not os.path.exists(name):  # noqa: PTH110
-            return []
-        files += [file for file in Path(name).iterdir() if file.is_file()] if Path(name).is_dir() else [Path(name)]
-    return files
 
 
 @contextmanager

@@ -116,8 +116,7 @@ def _counted(table: Table, analysed: Iterator[AnalysedRow]) -> Iterator[Analysed
     counts = AnswerCounts(table)
     yield from counts.counting(analysed)
     if counts.unread:
-        logger.warning(
-            "%s The first that it could not read is %s.", counts.sentence(), table.where(counts.first_unread)
-        )
+        first = f" The first that it could not read is {table.where(counts.first_unread)}."
+        logger.warning("%s%s", counts.sentence(), first if counts.texts > 1 else "")
     elif counts.texts != 1 or counts.no_aspect:
         logger.info(counts.sentence())

@@ -117,6 +117,5 @@ _FORMATS: dict[str, Callable[[Table, IO[bytes]], None]] = {
     ".jsonl": _write_json_lines,
     ".parquet": _write_parquet,
 }
-WRITERS = dict.fromkeys(_FORMATS, write_table)
 TABLE_SUFFIXES = tuple(_FORMATS)
 NESTED_FORMATS = (".jsonl", ".parquet")
