@@ -32,6 +32,14 @@ def tiny_starter(tmp_path_factory, encoder):
         yield file
 
 
+@pytest.fixture(scope="session", autouse=True)
+def no_cross_validation():
+    """The toy files are small, and each run on them would train six models."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("hf_absa.training.cross_validation.FEWEST_FOR_TEST_SPLIT", 0)
+        yield
+
+
 @pytest.fixture(scope="session")
 def toy_file(tmp_path_factory):
     return write_csv(tmp_path_factory.mktemp("data") / "toy.csv", toy_rows())

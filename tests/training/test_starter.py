@@ -30,7 +30,7 @@ def test_a_model_from_names_answers_as_the_starter_and_needs_it_no_more(tmp_path
 
 def test_labels_with_no_examples_are_kept(tmp_path):
     praise = records(60, lambda row: row[2] == "positive" and row[1] != "service")
-    hf_absa.train(praise, tmp_path, aspects=["staff"], epochs=1, trees=5, folds=1)
+    hf_absa.train(praise, tmp_path, aspects=["staff"], epochs=1, trees=5)
     config = hf_absa.load(tmp_path).config
     assert (config.aspects, config.polarities) == (["food", "price", "staff"], ["negative", "neutral", "positive"])
     assert config.forest_trust[2:] == [0, 0]
@@ -38,14 +38,14 @@ def test_labels_with_no_examples_are_kept(tmp_path):
 
 
 def test_many_labels_with_no_neutral_have_no_such_class(tmp_path):
-    hf_absa.train(records(150), tmp_path, epochs=1, use_forest=False, folds=1)
+    hf_absa.train(records(150), tmp_path, epochs=1, use_forest=False)
     assert hf_absa.load(tmp_path).config.polarities == ["negative", "positive"]
 
 
 @pytest.mark.parametrize("changes", [{"model": "stacked-cae"}, {"starter": False}, {"encoder": "other/encoder"}])
 def test_only_the_starter_finds_an_aspect_by_name(tmp_path, changes):
     with pytest.raises(hf_absa.AbsaError, match="Only the starter finds an aspect by its name"):
-        hf_absa.train(records(40), tmp_path / "m", aspects=["staff"], folds=1, **changes)
+        hf_absa.train(records(40), tmp_path / "m", aspects=["staff"], **changes)
 
 
 @pytest.mark.parametrize("aspects", [["price", "Price"], ["none"], ["=cost"], ["price, food"]])
@@ -62,6 +62,6 @@ def test_romanised_bangla_is_learned_from_bangla_script(tmp_path):
         for verdict, polarity in bangla[1].items()
         for number in range(30)
     ]
-    hf_absa.train(rows, tmp_path, model="stacked-cae", folds=1)
+    hf_absa.train(rows, tmp_path, model="stacked-cae")
     found = hf_absa.load(tmp_path)(["khabar valo", "dam kharap"])
     assert [(one["aspect"], one["polarity"]) for (one,) in found] == [("food", "positive"), ("price", "negative")]

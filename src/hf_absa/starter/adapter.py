@@ -73,9 +73,9 @@ def starter_aliases() -> dict[str, int]:
 
 
 @torch.no_grad()
-def load_starter(layers: int | None = None) -> Starter:
+def load_starter(layers: int | None = None, download: bool = True) -> Starter:
     """Return the starter's first `layers`, or all. Of its heads, it gets the one trained nearest to that depth."""
-    encoder, tokenizer = load_encoder(starter_base(), layers)
+    encoder, tokenizer = load_encoder(starter_base(), layers, download)
     tokenizer = add_aliases(encoder, tokenizer, starter_aliases())
     tensors = load_file(STARTER_FILE)
     for name, module in encoder.named_modules():

@@ -1,5 +1,6 @@
 """The one training loop."""
 
+import logging
 import math
 import os
 import time
@@ -22,6 +23,8 @@ from hf_absa.precision import fastest_precision
 from hf_absa.processes import from_main_process, join_group
 from hf_absa.training.checkpoints import Checkpoints
 from hf_absa.training.settings import Settings
+
+logger = logging.getLogger(__name__)
 
 Record = dict[str, float]
 
@@ -136,7 +139,7 @@ def fit(stage: Stage, settings: Settings, accelerator: Accelerator, checkpoints:
         _end_epoch(stage, progress, {"epoch": 0})
     # All randomness follows from the step's number, so a resumed run needs no generator's state.
     seed = [settings.seed, zlib.crc32(stage.name.encode())]
-    hidden = not accelerator.is_local_main_process or progress.finished
+    hidden = not accelerator.is_local_main_process or progress.finished or not logger.isEnabledFor(logging.WARNING)
     title = f"Training the {stage.name}"
     with tqdm(
         total=steps * epochs, initial=progress.step, desc=title, unit="step", disable=hidden, mininterval=1
