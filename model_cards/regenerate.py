@@ -6,11 +6,11 @@ from pathlib import Path
 
 import hf_absa
 from hf_absa.storage.files import CARD_FILE, CONFUSION_FILE, CURVES_FILE
-from hf_absa.training.presets import SETTINGS
+from hf_absa.training.registry import MODELS
 
 
 def main() -> None:
-    for model in SETTINGS:
+    for model in MODELS:
         for dataset in ("cricket", "restaurant", "hausa"):
             (folder := Path(__file__).with_name(f"{model}-{dataset}")).mkdir(exist_ok=True)
             with tempfile.TemporaryDirectory() as trained:

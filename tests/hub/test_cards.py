@@ -1,6 +1,8 @@
 import json
 import re
+import shutil
 from dataclasses import asdict
+from pathlib import Path
 
 import pytest
 from huggingface_hub import ModelCard
@@ -9,6 +11,7 @@ from matplotlib.figure import Figure
 from toys import toy_rows
 from transformers import AutoConfig
 
+import hf_absa
 from hf_absa.data.provenance import PUBLISHED
 from hf_absa.evaluation.metric import compute_scores
 from hf_absa.evaluation.plots import plot_confusion, plot_learning_curves
@@ -169,6 +172,19 @@ def test_an_export_shows_its_own_snippets(record, render, carded, monkeypatch, c
     for source in python_blocks(card.text):
         exec(source, {})
     assert re.fullmatch(r".*'aspect'.*\n\.\n", capsys.readouterr().out)
+
+
+@pytest.mark.parametrize("saved_as", ["format-1", "format-2"])
+def test_an_older_model_exports_with_a_card(saved_as, toy_file, tmp_path, figures):
+    here = Path(__file__).parent
+    model = shutil.copytree(here.parent / "saved_models" / saved_as / "stacked-cae", tmp_path / "m")
+    shutil.copy(here / "older_records" / f"{saved_as}.json", model / "training.json")
+    card = ModelCard.load(hf_absa.export(model, tmp_path / "x", check_on=toy_file) / "README.md")
+    scores = json.loads((model / "training.json").read_bytes())["scores"]["test"]
+    assert ["Pair micro-F1", f"{scores['pair_f1_micro']:.3f}"] in [row[:2] for row in table_rows(card.text)]
+    assert "StackedCAE" in card.text
+    assert "95% intervals" not in card.text
+    assert not (tmp_path / "x/seen_texts.txt").exists()  # an empty one would say that it learned nothing
 
 
 def test_a_stage_gets_a_panel_only_for_what_it_recorded(figures, tmp_path):

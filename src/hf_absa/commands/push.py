@@ -22,5 +22,9 @@ def push(
         public: Let anyone read a new repository. A learned vocabulary can hold words of the training texts.
         token: By default HF_TOKEN, or the one that `hf auth login` saved.
         revision: The branch to commit to, which is created if need be.
+
+    Example:
+        >>> hf_absa.push("m", "amina/shop-reviews")  # doctest: +SKIP
+        'https://huggingface.co/amina/shop-reviews'
     """
     return push_model(Path(model), repository, public, token, revision)
