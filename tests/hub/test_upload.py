@@ -135,8 +135,11 @@ def test_a_model_without_a_forest_removes_the_earlier_one_but_not_a_persons_card
 
 def test_an_export_needs_no_other_weights(hub, folder):
     (folder / "model.safetensors").rename(folder / "model.onnx")
+    change_config(folder, exported=True)
     push(folder, NAME)
-    assert without_code(hub[NAME].files()) == CORE - {"model.safetensors"} | {"model.onnx"} | REPORT
+    assert (
+        without_code(hub[NAME].files()) == CORE - {"model.safetensors", "forest.safetensors"} | {"model.onnx"} | REPORT
+    )
 
 
 def lose_imported_code(folder):

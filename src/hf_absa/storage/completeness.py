@@ -5,50 +5,61 @@ import re
 from pathlib import Path
 from typing import Any
 
+from huggingface_hub.errors import StrictDataclassError
 from safetensors import SafetensorError, safe_open
 from transformers.utils import CONFIG_NAME, SAFE_WEIGHTS_INDEX_NAME, SAFE_WEIGHTS_NAME
 
 from hf_absa.errors import AbsaError, first_line
-from hf_absa.models.configuration_trf_bert import TRFBertConfig
-from hf_absa.models.sidecar import SIDECAR_NAME, Sidecar
-from hf_absa.storage.files import GRAPH_FILE, TOKENIZER_FILES, is_public_file
+from hf_absa.models.configuration_absa import AbsaConfig
+from hf_absa.models.kinds import MODELS
+from hf_absa.storage.files import TOKENIZER_FILES, is_public_file
 
 
 def model_files(folder: Path) -> list[Path]:
     """Return the files to publish, or refuse a model that would not load from them."""
-    if not (folder / CONFIG_NAME).is_file():
-        raise AbsaError(f"{folder} is not a saved model: expected a folder with a {CONFIG_NAME}")
-    config = _read_json(folder / CONFIG_NAME)
-    if "format_version" not in config:
-        raise AbsaError(f"{folder} holds a model that is not one of hf-absa's")
+    config = _read_config(folder)
+    model_class = MODELS[config.model_type]
+    required = model_class.required_files(config)
     names = {file.name for file in folder.iterdir() if file.is_file() and is_public_file(file.name)}
-    weights = _weights(folder, names)
-    if missing := sorted({*weights, *TOKENIZER_FILES, *_code(folder, config)} - names):
+    # The model cannot use the others. They were left by one that it overwrote, and are made of that one's words.
+    names -= set(model_class.own_files) - required
+    try:
+        model_class.check_files(folder, config)
+    except OSError as error:
+        raise AbsaError(first_line(error)) from error
+    weights = set() if config.exported else _weights(folder, names)
+    if missing := sorted({*weights, *required, *TOKENIZER_FILES, *_code(folder, config)} - names):
         raise AbsaError(
             f"{folder} is incomplete: it lacks {', '.join(missing)}. Save both the model and its tokenizer there."
         )
-    if not config.get("use_forest"):
-        names.discard(SIDECAR_NAME)  # left by a model that this one overwrote, and made of its words
-    elif weights != {GRAPH_FILE} or SIDECAR_NAME in names:
-        _check_forest(folder, config)
     files = [folder / name for name in sorted(names)]
     for file in files:
         _check_whole(file)
     return files
 
 
+def _read_config(folder: Path) -> AbsaConfig:
+    if not (folder / CONFIG_NAME).is_file():
+        raise AbsaError(f"{folder} is not a saved model: expected a folder with a {CONFIG_NAME}")
+    values = _read_json(folder / CONFIG_NAME)
+    if values.get("model_type") not in MODELS:
+        raise AbsaError(f"{folder} holds a model that is not one of hf-absa's")
+    try:
+        return MODELS[values["model_type"]].config_class.from_dict(values)
+    except (ValueError, StrictDataclassError) as error:
+        raise AbsaError(f"{folder / CONFIG_NAME} cannot be used: {first_line(error)}") from error
+
+
 def _weights(folder: Path, names: set[str]) -> set[str]:
-    if SAFE_WEIGHTS_NAME not in names:
-        if SAFE_WEIGHTS_INDEX_NAME in names:
-            return set(_read_json(folder / SAFE_WEIGHTS_INDEX_NAME).get("weight_map", {}).values())
-        if GRAPH_FILE in names:
-            return {GRAPH_FILE}
+    if SAFE_WEIGHTS_NAME not in names and SAFE_WEIGHTS_INDEX_NAME in names:
+        return set(_read_json(folder / SAFE_WEIGHTS_INDEX_NAME).get("weight_map", {}).values())
     return {SAFE_WEIGHTS_NAME}
 
 
-def _code(folder: Path, config: dict[str, Any]) -> set[str]:
+def _code(folder: Path, config: AbsaConfig) -> set[str]:
     """Return the Python files that `trust_remote_code` would import."""
-    waiting = [target.partition(".")[0] for target in config.get("auto_map", {}).values() if "--" not in target]
+    targets = getattr(config, "auto_map", {}).values()
+    waiting = [target.partition(".")[0] for target in targets if "--" not in target]
     needed: set[str] = set()
     while waiting:
         file = folder / f"{waiting.pop()}.py"
@@ -56,15 +67,6 @@ def _code(folder: Path, config: dict[str, Any]) -> set[str]:
             waiting += re.findall(r"^from \.(\w+) import", file.read_text("utf-8"), re.MULTILINE)
         needed.add(file.name)
     return needed
-
-
-def _check_forest(folder: Path, config: dict[str, Any]) -> None:
-    if not config.get("forest_sha256"):
-        raise AbsaError(f"{folder} is incomplete: its forest was never fitted. Train it with `hf-absa train`.")
-    try:
-        Sidecar.read(str(folder), TRFBertConfig.from_dict(config))
-    except OSError as error:
-        raise AbsaError(first_line(error)) from error
 
 
 def _check_whole(file: Path) -> None:
@@ -77,8 +79,8 @@ def _check_whole(file: Path) -> None:
             raise AbsaError(f"{file} is damaged: {first_line(error)}") from error
 
 
-def _read_json(file: Path) -> Any:
+def _read_json(file: Path) -> dict[str, Any]:
     try:
-        return json.loads(file.read_bytes())
-    except ValueError as error:
+        return dict(json.loads(file.read_bytes()))
+    except (ValueError, TypeError) as error:
         raise AbsaError(f"{file} is damaged: {first_line(error)}") from error

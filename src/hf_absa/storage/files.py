@@ -5,8 +5,8 @@ from pathlib import Path
 
 from transformers.utils import CONFIG_NAME, SAFE_WEIGHTS_INDEX_NAME
 
-GRAPH_FILE = "model.onnx"
-OPTIONAL_FILES = {GRAPH_FILE, "forest.safetensors", "predictor.py"}
+from hf_absa.models.kinds import OPTIONAL_FILES
+
 CARD_FILE = "README.md"
 CURVES_FILE = "learning_curves.png"
 CONFUSION_FILE = "confusion_matrix.png"

@@ -13,7 +13,7 @@ from transformers.utils import CONFIG_NAME
 
 from hf_absa.atomic import STAGING_PREFIX, check_unused, check_writable, staged_folder
 from hf_absa.errors import AbsaError, first_line, option
-from hf_absa.storage.files import GRAPH_FILE, RECORD_FILE, SEEN_FILE, is_saved_file  # noqa: F401
+from hf_absa.storage.files import RECORD_FILE, SEEN_FILE, is_saved_file
 from hf_absa.storage.held_out import HeldOut, write_held_out
 from hf_absa.storage.location import SavedModel, local_file
 from hf_absa.storage.record import RunRecord, digest, read_record  # noqa: F401
