@@ -9,6 +9,7 @@ from typing import cast
 
 from hf_absa.commands.push import push
 from hf_absa.data.aspects import Aspects, described_aspects
+from hf_absa.data.layout import Layout
 from hf_absa.data.opening import Data
 from hf_absa.errors import AbsaError, option
 from hf_absa.hub.card_metadata import hub_languages, hub_license
@@ -17,7 +18,6 @@ from hf_absa.hub.upload import check_repository
 from hf_absa.processes import from_main_process
 from hf_absa.storage.folder import save_model
 from hf_absa.storage.record import RunRecord
-from hf_absa.tables.table import Layout
 from hf_absa.training.checkpoints import Checkpoints
 from hf_absa.training.job import Job
 from hf_absa.training.loop import create_accelerator

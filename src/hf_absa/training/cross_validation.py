@@ -23,7 +23,7 @@ from hf_absa.training.job import AnySettings, Details, Job
 logger = logging.getLogger(__name__)
 
 # From this many labelled texts on, a tenth of them is enough to test on.
-FEWEST_FOR_TEST_SPLIT = 0
+FEWEST_FOR_TEST_SPLIT = 500
 _USUAL_FOLDS = 5
 
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from hf_absa.data.data_names import each_source
 from hf_absa.data.dataset_loading import Splits, load_splits, provenance_of
 from hf_absa.data.labels import NoLabelsError, all_rows, label_fields
+from hf_absa.data.layout import Layout
 from hf_absa.data.opening import Data, Opened, open_splits, open_table
 from hf_absa.data.origins import Origin, read_origins
 from hf_absa.data.provenance import Provenance
@@ -15,7 +16,7 @@ from hf_absa.data.schema import Example, label_names
 from hf_absa.errors import AbsaError, option
 from hf_absa.evaluation.seen import drop_seen
 from hf_absa.names import public_name
-from hf_absa.tables.table import Layout, Table
+from hf_absa.tables.table import Table
 from hf_absa.text.contacts import has_contact, mask_contacts
 from hf_absa.text.normalization import group_id
 from hf_absa.training.cross_validation import can_learn_from, usual_folds

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
 
 from hf_absa.data.data_names import Data
+from hf_absa.data.layout import Layout
 from hf_absa.errors import AbsaError, option
 from hf_absa.names import public_name
-from hf_absa.tables.table import Layout
 from hf_absa.training.presets import resolve_settings
 from hf_absa.training.registry import MODELS, ModelKind
 from hf_absa.training.settings import Settings
