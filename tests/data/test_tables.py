@@ -87,7 +87,11 @@ def test_text_column_option(tmp_path):
         ("a.parquet", "text", "not a Parquet"),
         ("a.jsonl", '{"text": "a"}\n{oops\n', "line 2: not valid JSON"),
         ("a.jsonl", '{"text": "\\ud83d"}\n', "line 1: .*half"),
-        ("a.jsonl", '{"text": "b", "label": "ok"}\n{"text": "a", "label": {"a": [1]}}\n', "row 2: a label must be"),
+        (
+            "a.jsonl",
+            '{"text": "b", "polarity": "ok"}\n{"text": "a", "polarity": {"a": [1]}}\n',
+            "row 2: a label must be",
+        ),
         ("a.pdf", "text", "cannot read this kind"),
     ],
 )

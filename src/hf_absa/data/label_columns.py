@@ -19,6 +19,7 @@ from hf_absa.tables.cells import cell_text, fold, listed, name_words
 from hf_absa.tables.table import Table
 
 _LABELLERS = {"annotator", "rater", "coder", "labeller", "labeler", "worker", "judge"}
+_TAGGED_WORD = re.compile(r"\S=[BIEST]-[A-Z]")
 
 
 class LabelColumns:
@@ -96,7 +97,7 @@ class LabelColumns:
             if field == "polarity" and all(ranks[at][2].is_partial for at in best):
                 return []  # such as `food_sentiment` and `price_sentiment`, which are each an aspect's own
             self._ask(best, f"{field}_column")
-        return [at for at in ranks if base_name(self.names[at]) in bases]
+        return [at for at in self._free if base_name(self.names[at]) in bases]
 
     def _parts(self, at: int) -> Counter[str]:
         """Count a column's labels roughly, taking every list apart."""
@@ -111,13 +112,16 @@ class LabelColumns:
 
     def _lists_names(self, at: int) -> bool:
         """Whether a column such as `labels` holds lists of words that are no polarities, and so are aspects."""
-        is_list = all(value.startswith("[") for value in self.survey.values[at])
-        return is_list and is_everyday(self.names[at]) and not any(map(is_polarity, self._parts(at)))
+        parts, whole = self._parts(at), self.survey.labels(at)
+        in_brackets = all(value.startswith("[") for value in whole)
+        joined = any(parts[label] > count for label, count in whole.items() if not label[-1].isdigit())
+        return (in_brackets or joined) and is_everyday(self.names[at]) and not any(map(is_polarity, parts))
 
     def _own_columns(self, found: list[int], named: list[int]) -> LabelForm:
         words = [name_words(self.names[at]) for at in found]
         # Columns such as `label 1` and `label 2` are several people's views of one thing.
-        views = len({base_name(self.names[at]) for at in found}) == 1 or any(_LABELLERS & {*one} for one in words)
+        alike = len({base_name(self.names[at]) for at in found}) == 1 and name_rank(self.names[found[0]], "polarity")
+        views = len(found) == 1 or alike or any(_LABELLERS & {*one} for one in words)
         if views or any(self.survey.values[at] for at in named):
             self._ask(found + named, "polarity_column", "aspect_columns")
         return OwnColumns(self.names, found, self.survey, self._label)
@@ -132,6 +136,8 @@ class LabelColumns:
                     self._ask([*aspects, at], "aspect_column")
         if aspects or not polarities:
             return
+        if any(map(_TAGGED_WORD.search, self.survey.values[polarities[0]])):
+            raise only_terms(self.table.source, self.names[polarities[0]], None)
         for at in others:
             name = self.names[at]
             if fold(name) in TERM_FIELDS and self._quoted(at):

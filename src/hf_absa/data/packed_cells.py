@@ -30,6 +30,8 @@ def opinions_in(cell: object) -> list[Fields]:
     value = as_written_out(cell)
     if isinstance(value, dict):
         return _from_object(value)
+    if isinstance(value, tuple) and len(value) == 1:  # a list with a comma after it
+        return opinions_in(value[0])
     if isinstance(value, list | tuple):
         if all(isinstance(item, str) for item in value):
             return _from_items(value)
@@ -71,6 +73,8 @@ def _from_object(value: Mapping[object, object]) -> list[Fields]:
     fields: dict[str | int, object] = {fold(key): item for key, item in value.items()}
     if _FIELD_NAMES.isdisjoint(fields) and not any(isinstance(item, list | dict) for item in fields.values()):
         return [{0: aspect, 1: polarity} for aspect, polarity in value.items() if polarity is not None]
+    if _FIELD_NAMES.isdisjoint(fields) and all(isinstance(item, dict) for item in fields.values()):
+        return [{**one, "aspect": name} for name, item in value.items() for one in opinions_in(item)]
     lists = [item for item in fields.values() if isinstance(item, list)]
     if len(lists) == len(fields) and len(set(map(len, lists))) == 1:  # a list for each field, as `datasets` stores it
         return [dict(zip(fields, items, strict=True)) for items in zip(*lists, strict=True)]

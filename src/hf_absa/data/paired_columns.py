@@ -75,7 +75,7 @@ class PairedColumns(LabelForm):
         aspects = self._items(aspect_cell, _SEPARATORS if len(polarities) > 1 else self._separators)
         if not aspects:
             return [(NO_ASPECT, None)]
-        aspects = [part for aspect in aspects for part in self._unjoined(aspect)]
+        aspects = [part for aspect in aspects for part in self._unjoined(aspect, len(polarities) > len(aspects))]
         if len(polarities) not in (1, len(aspects)):
             named = sum(aspect is not None for aspect in aspects)
             raise BadCellError(f"{named} aspect{'s' * (named != 1)}, but {len(polarities)} polarities")
@@ -99,9 +99,9 @@ class PairedColumns(LabelForm):
         parts = _split(value, separators)
         return list(map(self._label, parts)) if parts and parts != [value.strip()] else [whole]
 
-    def _unjoined(self, aspect: str | None) -> list[str | None]:
+    def _unjoined(self, aspect: str | None, too_few: bool) -> list[str | None]:
         parts = list(map(self._label, _JOINERS.split(aspect or "")))
-        is_list = len(parts) > 1 and all(parts) and self._aspects_alone.issuperset(parts)
+        is_list = len(parts) > 1 and all(parts) and (too_few or self._aspects_alone.issuperset(parts))
         return parts if is_list else [aspect]
 
     def _separates(self, mark: str, typed: Collection[str]) -> bool:

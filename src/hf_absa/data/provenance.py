@@ -47,8 +47,8 @@ def with_model_labels(provenance: Provenance, origins: Sequence[Origin]) -> Prov
     """Say how many of the texts, which have these origins, a model labelled, and how many a person."""
     models = Counter(origin.model for origin in origins if origin.model)
     people = sum(bool(origin.labelled_by) for origin in origins) - models.total()
-    parts = [f"{count:,} are model-labelled, by {public_name(name)}" for name, count in models.most_common()]
-    parts += [f"{people:,} were labelled by a person"] * bool(people)
+    parts = [f"{count:,} model-labelled, by {public_name(name)}" for name, count in models.most_common()]
+    parts += [f"{people:,} labelled by a person"] * bool(people)
     if not parts:
         return provenance
     statement = f"Of the {len(origins):,} labelled texts, {'; '.join(parts)}."

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import islice
+from operator import eq
 from typing import Any
 
 from hf_absa.errors import AbsaError
@@ -25,7 +26,10 @@ def table_from_grid(source: str, grid: Iterable[Row], header: Row, layout: Table
 
     def is_header_again(cells: list[Any]) -> bool:
         """As where two files were pasted together."""
-        return len(names) > 1 and width(cells) == len(names) and _same_names(cells, names)
+        if len(names) < 2 or len(cells) < len(names) or not isinstance(last := cells[len(names) - 1], str):
+            return False
+        # The first test rules out most rows, at a fraction of the cost of folding them.
+        return last.strip(" :*")[-1:].casefold() == names[-1][-1:] and all(map(eq, map(fold, cells), names))
 
     columns, repeats = len(names), 0
     for number, cells in grid:
@@ -52,11 +56,3 @@ def table_from_grid(source: str, grid: Iterable[Row], header: Row, layout: Table
     notes = (f"left out {repeats} repeats of the header",) if repeats else ()
     header_cells = list(map(cell_text, fitted(header[1])))
     return Table(source, header_cells, Rereadable(rows), layout, header_row=header_row, notes=notes)
-
-
-def _same_names(cells: list[Any], names: list[str]) -> bool:
-    # The length rules out most rows at a fraction of the cost of folding them.
-    pairs = list(zip(map(cell_text, cells), names, strict=False))
-    return all(len(name) <= len(cell) <= 2 * len(name) + 4 for cell, name in pairs) and all(
-        fold(cell) == name for cell, name in pairs
-    )

@@ -22,10 +22,19 @@ def find_header(head: Sequence[_Row], text_column: str | None) -> int | None:
     rows = [cells for _, cells in head]
     searched = range(min(len(rows), HEADER_SEARCH_ROWS))
     named = [index for index in searched if named_for_text(rows[index], text_column)]
-    for index in named:
-        if not _is_title(rows, index, named) and not _is_inside_table(head, index, text_column):
-            return index
+    if fit := [at for at in named if not _is_title(rows, at, named) and not _is_inside_table(head, at, text_column)]:
+        return max(
+            fit, key=lambda index: len(rows[index]) > 1 and _under_name(rows, index, text_column) == Content.PROSE
+        )
     return next((index for index in searched if not _is_title(rows, index, [])), 0 if rows else None)
+
+
+def heads_prose(rows: Sequence[Sequence[object]]) -> bool:
+    """Whether the first row is a few short names, over rows of its own width that have a column of prose."""
+    names, *below = rows
+    is_short = len(names) > 1 and sum(map(count_words, names)) <= 1.5 * len(names)
+    has_prose = any(content_of(_column(below, at)) == Content.PROSE for at in range(len(names)))
+    return is_short and has_prose and len(below) > 1 and all(len(row) == len(names) for row in below)
 
 
 def _is_title(rows: Sequence[Sequence[object]], index: int, named: Sequence[int]) -> bool:
@@ -50,9 +59,16 @@ def _is_inside_table(head: Sequence[_Row], index: int, text_column: str | None) 
     after_gap = head[index - 1][0] < head[index][0] - 1
     if size == 1:
         # Nothing but its place tells a lone cell from the texts around it.
-        return not (text_column is not None or index == 1 or after_gap)
-    contents = [content_of(_column(rows[index + 1 :], at)) for at in named_for_text(rows[index], text_column)]
-    return not _has_names(rows, index) or max(contents) < (Content.NOTHING if after_gap else Content.PROSE)
+        above = [str(filled(row)[0]) for row in rows[:index]]
+        is_title = index == 1 and len(above[0].split()) > 2
+        return not (text_column is not None or after_gap or is_title or all(":" in line for line in above))
+    least = Content.NOTHING if after_gap else Content.PROSE
+    return not _has_names(rows, index) or _under_name(rows, index, text_column) < least
+
+
+def _under_name(rows: Sequence[Sequence[object]], index: int, text_column: str | None) -> Content:
+    """Return what the cells hold under the one that names a text column."""
+    return max(content_of(_column(rows[index + 1 :], at)) for at in named_for_text(rows[index], text_column))
 
 
 def _has_names(rows: Sequence[Sequence[object]], index: int) -> bool:

@@ -11,35 +11,44 @@ from hf_absa.tables.table import Rereadable, Row, Table, TableOptions, without_t
 Lines = Callable[[], Iterator[str]]
 
 _JUDGED_LINES = 60
-_HASHES = re.compile(r"(.*?[^#\s].*?)####\s*(\[.*|\S+=\S.*)")
+_HASHES = re.compile(r"[^#]####\s*(\[|\S{1,50}=\S)")
 _BLOCK_NUMBER = re.compile(r"#\d+\s*")
+_PREFIXED = re.compile(r"((?:__label__\S+\s+)+)(.*)")
+_TAGGED_WORD = re.compile(r"\S+\s+(O|[BI]-[A-Za-z-]+)(\s+\S+)?\s*")
 _PLACEHOLDER = "$T$"
 # `01/02/26, 9:00 AM - ` from Android, and `[01/02/26, 09:00:12] ` from an iPhone.
-_STAMP = re.compile(r"\u200e?\[?(\d{1,4}[./-]\d\d?[./-]\d{1,4}),? (\d\d?[:.]\d\d[^\]\[–-]{0,14})(?:\] | [–-] )")
-_SENT = re.compile(r'([^:"“\n]{1,80}): (.*)', re.DOTALL)
+_STAMP = re.compile(r"\u200e?\[?(\d{1,4}[./-]\d\d?[./-]\d{1,4}),?\s(\d\d?[:.]\d\d[^\]\[–-]{0,14})(?:\]\s|\s[–-]\s)")
+_SENT = re.compile(r'([^:"“\n]{1,80}):\s(.*)', re.DOTALL)
 # An iPhone starts each notice of its own with a left-to-right mark.
 _NOTICE = re.compile(r"<[^<>]*>|\u200e.*|(This message was|You) deleted.{0,14}|\S+ \(file attached\)|null|", re.DOTALL)
 
 
-def table_from_lines(source: str, lines: Lines, layout: TableOptions) -> Table:
-    """Return a row for each line, unless the first lines show another form."""
+def table_in_form(source: str, lines: Lines, layout: TableOptions) -> Table | None:
+    """Return the table, if the first lines show one of these forms."""
     head = list(islice(filter(str.strip, lines()), _JUDGED_LINES))
 
     def table(columns: list[str], rows: Iterable[Row], *notes: str) -> Table:
         return Table(source, columns, rows, without_text_column(layout), notes=notes)
 
-    if _most(head, _HASHES.fullmatch):
+    if _most(head, _HASHES.search):
         return table(["text", "labels"], Rereadable(lambda: _after_hashes(lines())), "in the form text####labels")
     if len(head) > 1 and _BLOCK_NUMBER.fullmatch(head[0]):
         return table(["text", "labels"], list(_blocks(lines())), "in numbered blocks")
     if len(head) > 2 and _most(head[::3], lambda line: _PLACEHOLDER in line):
         return table(["text", "term", "label"], _triples(source, lines()), f"in three lines with {_PLACEHOLDER}")
-    if head and _STAMP.match(head[0]):
+    if head and (_STAMP.match(head[0]) or _most(head, _STAMP.match)):
         messages, others = _chat(lines())
         if messages:
             note = f"as a WhatsApp chat, without {others} notices and attachments"
             return table(["date", "time", "sender", "text"], messages, note)
-    return table(["text"], Rereadable(lambda: ((number, [line]) for number, line in enumerate(lines(), 1))))
+    if _most(head, _PREFIXED.fullmatch):
+        return table(["text", "label"], Rereadable(lambda: _after_prefixes(lines())), "in fastText's form")
+    if _most(head, _TAGGED_WORD.fullmatch):
+        raise AbsaError(
+            f"{source}: each line is a word with its tag, as in CoNLL files, which mark terms and have no categories. "
+            "Give a row for each text."
+        )
+    return None
 
 
 def _most(lines: Sequence[str], test: Callable[[str], object]) -> bool:
@@ -51,6 +60,14 @@ def _after_hashes(lines: Iterable[str]) -> Iterator[Row]:
         text, hashes, rest = line.rpartition("####")
         if line.strip():
             yield number, [text, rest] if hashes else [line, None]
+
+
+def _after_prefixes(lines: Iterable[str]) -> Iterator[Row]:
+    for number, line in enumerate(lines, 1):
+        if found := _PREFIXED.fullmatch(line):
+            yield number, [found[2], ", ".join(found[1].replace("__label__", "").split())]
+        elif line.strip():
+            yield number, [line, None]
 
 
 def _blocks(lines: Iterable[str]) -> Iterator[Row]:
@@ -84,6 +101,8 @@ def _chat(lines: Iterable[str]) -> tuple[list[Row], int]:
             entries.append((number, stamp.groups(), [line[stamp.end() :]]))
         elif entries:
             entries[-1][2].append(line)
+        elif line.strip():
+            entries.append((number, (), []))
     messages: list[Row] = []
     for number, when, parts in entries:
         if sent := _SENT.fullmatch("\n".join(parts)):

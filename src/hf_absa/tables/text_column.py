@@ -46,6 +46,8 @@ def find_text_column(source: str, header: Sequence[str], rows: Sequence[Sequence
     plain = [at for at in named if fold(header[at]) == _PLAIN_NAME and (contents[at] > Content.VALUES or not prose)]
     if chosen is not None or plain:
         found = plain or named
+        if chosen is None and _cannot_be_comments(columns[plain[0]]):
+            found = sorted({*plain, *(at for at in named if at in prose)})
     else:
         best = max([Content.NOTHING, *(contents[at] for at in named)])
         found = [at for at in named if contents[at] == best and not (prose and _cannot_be_comments(columns[at]))]
@@ -104,4 +106,6 @@ def _why_none(
     advice = f" Choose with {option('text_column', likely or None)}."
     if chosen is None and any(count_words(header[at]) > 2 and "?" not in header[at] for at in prose):
         advice += f" If that row is data: {add_header.lower()}."
+    if chosen is None and len(header) == 1 and (lower := named_for_text(columns[0])):
+        advice += f" If the header is further down, add {option('text_column', columns[0][lower[0]])} instead."
     return f"{cause} among {listed(header)}.{doubt}{advice}"

@@ -12,15 +12,16 @@ import webencodings
 
 from hf_absa.errors import AbsaError
 from hf_absa.tables.bad_rows import bad_rows
-from hf_absa.tables.cells import width
+from hf_absa.tables.cells import filled, width
 from hf_absa.tables.grids import head_of, table_from_grid
-from hf_absa.tables.header import find_header
-from hf_absa.tables.line_forms import table_from_lines
+from hf_absa.tables.header import find_header, heads_prose
+from hf_absa.tables.line_forms import table_in_form
 from hf_absa.tables.records import table_from_records
-from hf_absa.tables.table import Rereadable, Row, Table, TableOptions
+from hf_absa.tables.table import Rereadable, Row, Table, TableOptions, without_text_column
 from hf_absa.tables.text_column import MissingColumnError, named_for_text
 
 _DELIMITERS = ",;\t|"
+_JUDGED_LINES, _JUDGED_CHARACTERS = 20, 10_000
 
 
 def read_delimited(path: Path, source: str, layout: TableOptions, delimiters: str = _DELIMITERS) -> Table:
@@ -30,14 +31,17 @@ def read_delimited(path: Path, source: str, layout: TableOptions, delimiters: st
     def head(delimiter: str, spaced: bool = True) -> list[Row]:
         return head_of(enumerate(csv.reader(_lines(path, source), delimiter=delimiter, skipinitialspace=spaced), 1))
 
-    def reading(delimiter: str) -> tuple[tuple[bool, bool, float], str, Row]:
+    def reading(delimiter: str) -> tuple[tuple[bool, bool, bool, float], str, Row]:
         """The best delimiter gives a header that names a text column, has several cells, and fits the rows."""
         rows = head(delimiter)
         if (index := find_header(rows, chosen)) is None:
             raise MissingColumnError(f"{source}: there are no rows")
         names = rows[index][1]
         fitting = sum(len(cells) == len(names) for _, cells in rows[index:]) / len(rows)
-        return (bool(named_for_text(names, chosen)), len(names) > 1, fitting), delimiter, rows[index]
+        is_named, is_split = bool(named_for_text(names, chosen)), len(names) > 1
+        # Under a wrong delimiter, a title such as "Comments" passes for the header of a lone column.
+        is_header = is_named or heads_prose([cells for _, cells in rows[index:]])
+        return (is_header, is_named and is_split, is_split, fitting), delimiter, rows[index]
 
     _, delimiter, header = max(map(reading, delimiters), key=lambda one: one[0])
     typed_with_spaces = header not in head(delimiter, spaced=False)
@@ -56,10 +60,26 @@ def read_delimited(path: Path, source: str, layout: TableOptions, delimiters: st
 
 
 def read_lines(path: Path, source: str, layout: TableOptions) -> Table:
-    first = next(_lines(path, source), "")
-    if "\t" in first and named_for_text([cell.strip('"\r\n') for cell in first.split("\t")], layout.get("text_column")):
-        return read_delimited(path, source, layout, "\t")
-    return table_from_lines(source, lambda: (line.rstrip("\r\n") for line in _lines(path, source)), layout)
+    """A text on each line, unless the first lines show JSON, a table or another form."""
+
+    def lines() -> Iterator[str]:
+        return (line.rstrip("\r\n") for line in _lines(path, source))
+
+    head = [line[:_JUDGED_CHARACTERS] for line in islice(filter(str.strip, lines()), _JUDGED_LINES)]
+    first = head[0].strip() if head else ""
+    if first in ("{", "[") or first.replace(" ", "").startswith(('{"', '["', "[{")):
+        return read_json(path, source, layout)
+    if table := table_in_form(source, lines, layout):
+        return table
+    for mark in _DELIMITERS if head else ():
+        names, *rows = (next(csv.reader([line.strip(" ")], delimiter=mark)) for line in head)
+        is_named = bool(named_for_text(names, layout.get("text_column")))
+        is_even = bool(rows) and all(len(row) == len(names) for row in rows)
+        # Prose has commas and semicolons, but no tabs.
+        if len(filled(names)) > 1 and ((is_named or is_even) if mark == "\t" else (is_named and is_even)):
+            return read_delimited(path, source, layout, mark)
+    numbered = Rereadable(lambda: ((number, [line]) for number, line in enumerate(lines(), 1)))
+    return Table(source, ["text"], numbered, without_text_column(layout))
 
 
 def read_json_lines(path: Path, source: str, layout: TableOptions) -> Table:
@@ -98,11 +118,9 @@ def read_json(path: Path, source: str, layout: TableOptions) -> Table:
 
 def read_unnamed(path: Path, source: str, layout: TableOptions) -> Table:
     """Standard input has no suffix, so its first line tells its form."""
-    first = next(filter(str.strip, _lines(path, source)), "").strip()
-    if first == "{" or first.replace(" ", "").startswith(('{"', '["', "[{")) or first == "[":
-        return read_json(path, source, layout)
-    rows = (next(csv.reader([first[:10_000]], delimiter=mark), []) for mark in _DELIMITERS)
-    is_table = any(named_for_text(row, layout.get("text_column")) for row in rows)
+    first = next(filter(str.strip, _lines(path, source)), "").strip()[:_JUDGED_CHARACTERS]
+    rows = (next(csv.reader([first], delimiter=mark), []) for mark in _DELIMITERS)
+    is_table = first[:1] not in "[{" and any(named_for_text(row, layout.get("text_column")) for row in rows)
     return (read_delimited if is_table else read_lines)(path, source, layout)
 
 
@@ -117,6 +135,10 @@ class _JsonError(Exception):
 
 def _rows_in(content: dict[str, Any], source: str, text_column: str | None) -> object:
     """Return the rows of an object that is one row, has a list for each column, or wraps a list of rows."""
+    columns = [value for value in content.values() if isinstance(value, dict)]
+    if len(columns) == len(content) and named_for_text(list(content), text_column):
+        # pandas writes an object for each column, from each row's index to its cell.
+        return [{name: cells.get(index) for name, cells in content.items()} for index in columns[0]]
     lists = [value for value in content.values() if isinstance(value, list)]
     named = [list(content.values())[at] for at in named_for_text(list(content), text_column)]
     if named and isinstance(named[0], list) and not any(isinstance(text, dict) for text in named[0]):
