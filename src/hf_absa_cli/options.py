@@ -11,7 +11,7 @@ DATA_HELP = (
 )
 MODEL_HELP = "a saved or exported model: its folder, or OWNER/NAME on the Hub"
 SPLITS = ["train", "validation", "test", "all"]
-PRESETS = ["fast", "best", "paper"]
+PRESETS = ["fastest", "fast", "best", "paper"]
 TASKS = ["joint", "aspect", "polarity"]
 
 Commands: TypeAlias = "argparse._SubParsersAction[Any]"

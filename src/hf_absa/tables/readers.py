@@ -14,7 +14,6 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from hf_absa.errors import AbsaError
-from hf_absa.tables.records import table_from_python as table_from_python
 from hf_absa.tables.sheets import read_workbook
 from hf_absa.tables.table import Rereadable, Table, TableOptions
 from hf_absa.tables.text_files import read_delimited, read_json, read_json_lines, read_lines, read_unnamed

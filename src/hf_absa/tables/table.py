@@ -102,7 +102,7 @@ class Table:
         return self.parts or (Part(self, 0, list(range(len(self.columns)))),)
 
     def find(self, role: str) -> int | None:
-        return self.text_position if role == "text" else next(iter(matches(self.columns, role, self.layout)), None)
+        return self.text_position
 
     def position(self, name: str) -> int:
         """Return the position of a column that the user named."""
@@ -140,9 +140,3 @@ def without_text_column(layout: TableOptions) -> TableOptions:
     others = layout.copy()
     others.pop("text_column", None)
     return others
-
-
-def matches(header: Sequence[str], role: str, layout: Mapping[str, Any]) -> list[int]:
-    usual = {"aspect": ("aspect", "aspects", "category"), "polarity": ("polarity", "sentiment", "label")}[role]
-    names = [layout[f"{role}_column"]] if f"{role}_column" in layout else usual
-    return [at for name in names for at in positions_named(header, name)][:1]
