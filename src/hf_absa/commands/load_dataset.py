@@ -5,6 +5,7 @@ from typing import Unpack
 from datasets import DatasetDict
 
 from hf_absa.data.dataset_loading import load_splits, provenance_of, to_dataset
+from hf_absa.data.label_origin import has_origins
 from hf_absa.data.layout import Layout
 from hf_absa.data.opening import Data, open_splits
 from hf_absa.data.origins import read_origins
@@ -34,5 +35,6 @@ def load_dataset(data: Data, *, task: str | None = None, **layout: Unpack[Layout
     splits = load_splits(opened, task, layout)
     loaded = DatasetDict({name: to_dataset(examples) for name, examples in splits.items()})
     loaded.provenance = provenance_of(opened)
-    loaded.origins = read_origins(opened, layout)
+    if any(has_origins(table.columns) for table in opened.values()):
+        loaded.origins = read_origins(opened, layout)
     return loaded

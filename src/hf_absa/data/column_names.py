@@ -61,7 +61,7 @@ def pair_up(
     """Give each aspect column its polarity column: by number, by order, or one for all. None if none of that fits."""
     if len(polarities) <= 1:
         polarity = polarities[0] if polarities else None
-        return [(aspect, polarity) for aspect in aspects or ([None] if polarities else [])]
+        return [(aspect, polarity) for aspect in aspects] or [(None, at) for at in polarities]
     numbers = {at: _words(names[at])[1] for at in (*aspects, *polarities)}
     by_number = {numbers[at]: at for at in polarities}
     if aspects and len(by_number) == len(polarities) and all(numbers[at] in by_number for at in aspects):

@@ -10,7 +10,7 @@ from datasets import Dataset
 from huggingface_hub import DatasetCard
 
 from hf_absa.data.data_names import SPLITS, UNSPLIT, Data, data_name, each_source, is_hub_dataset
-from hf_absa.data.label_origin import origin_reader
+from hf_absa.data.label_origin import has_origins
 from hf_absa.data.labels import keeps_labels, label_fields, labelled_rows, rows_by_split
 from hf_absa.data.layout import Layout
 from hf_absa.data.opening import Opened, open_splits
@@ -81,10 +81,8 @@ def provenance_of(data: Data, layout: Layout | None = None) -> Provenance:
         return stated
     with suppress(AbsaError):  # whoever reads the labels reports what is wrong with them
         opened = open_splits(data, layout or {}, quiet=True)
-        for table in opened.values():
-            origin_of = origin_reader(table.columns)
-            if any(origin_of(cells).labelled_by for _, cells in table.rows):
-                return with_model_labels(stated, list(read_origins(opened, {}).values()))
+        if any(has_origins(table.columns) for table in opened.values()):
+            return with_model_labels(stated, list(read_origins(opened, {}).values()))
     return stated
 
 

@@ -46,10 +46,14 @@ class Origin(NamedTuple):
 UNKNOWN = Origin()
 
 
+def has_origins(columns: Sequence[str]) -> bool:
+    return not set(map(fold, ORIGIN_COLUMNS)).isdisjoint(map(fold, columns))
+
+
 def origin_reader(columns: Sequence[str]) -> Callable[[Sequence[object]], Origin]:
     """Return a function that takes a row's cells to its origin."""
     positions = {fold(name): position for position, name in enumerate(columns)}
     found = [positions.get(fold(name)) for name in ORIGIN_COLUMNS]
-    if all(position is None for position in found):
+    if not has_origins(columns):
         return lambda cells: UNKNOWN
     return lambda cells: Origin(*("" if at is None else cell_text(cells[at]).strip() for at in found))

@@ -56,10 +56,12 @@ def _read_with_most(read: Callable[[Layout], Table], required: Mapping[str, Any]
         _ = table.text_position  # refuses a table without a text column
         return table
 
-    for count in range(len(optional), 0, -1):
+    refusals = []
+    for count in range(len(optional), -1, -1):
         for chosen in combinations(optional.items(), count):
             try:
                 return with_texts({**required, **dict(chosen)})
-            except MissingColumnError:
-                continue
-    return with_texts(required)
+            except AbsaError as error:
+                refusals.append(error)
+    # A missing column may only mean that an option is for another file, so any other cause says more.
+    raise next((error for error in refusals if not isinstance(error, MissingColumnError)), refusals[-1])

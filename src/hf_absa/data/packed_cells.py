@@ -94,7 +94,7 @@ def _from_label_studio(results: Sequence[object]) -> list[Fields]:
         one for name, chosen in answers.items() if fold(name) in (*POLARITY_FIELDS, "label") for one in chosen
     ]
     if aspects or polarities:
-        return [{"aspect": one, "polarity": other} for one, other in product(aspects or [None], polarities or [None])]
+        return [{"aspect": one, "polarity": other} for one, other in product(aspects or [""], polarities or [""])]
     return [{"aspect": name, "polarity": one} for name, chosen in answers.items() for one in chosen]
 
 

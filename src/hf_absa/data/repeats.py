@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 
 from hf_absa.data.label_cells import LabelForm
-from hf_absa.data.label_origin import ORIGIN_COLUMNS
+from hf_absa.data.label_origin import ORIGIN_COLUMNS, has_origins
 from hf_absa.data.packed_cells import OFFSET_FIELDS, TERM_FIELDS
 from hf_absa.data.schema import LabelledRow
 from hf_absa.tables.cells import cell_text, fold, name_words
@@ -59,13 +59,13 @@ def copies_from_other_files(table: Table, labelled: Collection[int]) -> set[int]
         return set()
     numbers = [[number + part.offset for number, _ in part.table.rows] for part in table.parts]
     has_labels = [any(number in labelled for number in own) for own in numbers]
-    has_origins = [not set(ORIGIN_COLUMNS).isdisjoint(part.table.columns) for part in table.parts]
+    is_labels_file = [has_origins(part.table.columns) for part in table.parts]
     unlabelled: set[str] = set()
     earlier: set[str] = set()
     copies: set[int] = set()
-    for index in sorted(range(len(numbers)), key=lambda index: (has_origins[index], has_labels[index])):
+    for index in sorted(range(len(numbers)), key=lambda index: (is_labels_file[index], has_labels[index])):
         groups = [group_id(text) for _, text in table.parts[index].table.texts()]
-        known = earlier if has_origins[index] else unlabelled if has_labels[index] else set()
+        known = earlier if is_labels_file[index] else unlabelled if has_labels[index] else set()
         copies.update(number for number, group in zip(numbers[index], groups, strict=True) if group in known)
         earlier.update(groups)
         unlabelled.update(() if has_labels[index] else groups)

@@ -14,9 +14,10 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from hf_absa.errors import AbsaError
+from hf_absa.tables.json_files import read_json, read_json_lines
 from hf_absa.tables.sheets import read_workbook
 from hf_absa.tables.table import Rereadable, Table, TableOptions
-from hf_absa.tables.text_files import read_delimited, read_json, read_json_lines, read_lines, read_unnamed
+from hf_absa.tables.text_files import read_delimited, read_lines, read_unnamed
 
 STANDARD_STREAM = "-"
 _BATCH_ROWS = 4096
