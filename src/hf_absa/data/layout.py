@@ -1,20 +1,28 @@
 """The options that say how to read data that does not explain itself."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from itertools import combinations
 from typing import Any, cast
 
 from hf_absa.errors import AbsaError
 from hf_absa.tables.cells import fold
-from hf_absa.tables.table import Layout, Table
+from hf_absa.tables.table import Table, TableOptions
 from hf_absa.tables.text_column import MissingColumnError
-
-__all__ = ["Layout"]
 
 LABEL_COLUMN_OPTIONS = ("aspect_column", "polarity_column", "aspect_columns")
 # The key under which `with_remembered` passes a model's options on, until the file is open.
 REMEMBERED = "remembered"
+
+
+class Layout(TableOptions, total=False):
+    """How to read data that does not explain itself. docs/data.md describes each key."""
+
+    aspect_column: str
+    polarity_column: str
+    aspect_columns: Sequence[str]
+    rename_labels: Mapping[str, str]
+    keep_labels: bool
 
 
 def layout_of(table: Table) -> Layout:

@@ -1,6 +1,6 @@
 """A user's table: its header, its columns, and every cell as it was."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby, islice
@@ -13,7 +13,7 @@ from hf_absa.tables.cells import cell_text, fold, listed
 from hf_absa.tables.damage import checked_for_damage
 from hf_absa.tables.text_column import MissingColumnError, find_text_column, positions_named
 
-__all__ = ["Layout", "Part", "Rereadable", "Row", "Sheet", "Table", "TableOptions", "cell_text", "fold", "listed"]
+__all__ = ["Part", "Rereadable", "Row", "Sheet", "Table", "TableOptions", "cell_text", "fold", "listed"]
 
 # A row's number as the user sees it, and its cells.
 Row = tuple[int, list[Any]]
@@ -26,16 +26,6 @@ class TableOptions(TypedDict, total=False):
 
     text_column: str
     sheet: str
-
-
-class Layout(TableOptions, total=False):
-    """How to read data that does not explain itself. docs/data.md describes each key."""
-
-    aspect_column: str
-    polarity_column: str
-    aspect_columns: Sequence[str]
-    rename_labels: Mapping[str, str]
-    keep_labels: bool
 
 
 @dataclass(frozen=True)
