@@ -45,6 +45,8 @@ def test_comments_and_their_labels(comments, labels):
         read_splits([comments, comments], None, {})
     with pytest.raises(AbsaError, match="text_column='Note' fits none"):
         open_table([comments, labels], {"text_column": "Note"})
+    with pytest.raises(AbsaError, match="sheet='May' fits none"):
+        open_table([comments, labels], {"sheet": "May"})
 
 
 def test_each_file_has_its_own_form(tmp_path, labels, cli):

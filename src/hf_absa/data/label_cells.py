@@ -4,6 +4,7 @@ import ast
 import json
 import re
 import unicodedata
+import warnings
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
@@ -130,7 +131,8 @@ def as_written_out(cell: object) -> object:
     # NumPy prints a list without commas, and Python would join its strings into one.
     for parse in (json.loads, lambda text: ast.literal_eval(re.sub(r"(?<=['\"}\]])\s+(?=['\"{\[])", ", ", text))):
         try:
-            value = parse(text)
+            with warnings.catch_warnings(action="ignore"):  # Python remarks on a cell's text as if it were code
+                value = parse(text)
         except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
             continue
         return cell if isinstance(value, set) else value

@@ -63,7 +63,7 @@ def open_splits(data: Data, layout: Layout, quiet: bool = False) -> Opened:
         optional = {key: value for key, value in optional.items() if key not in LABEL_COLUMN_OPTIONS}
     tables = [read_fitting(read, required, optional | somewhere) for _, read in readers]
     for key, value in somewhere.items():
-        if not any(key in table.layout for table in tables):
+        if not any(key in table.layout and (key != "sheet" or table.sheet) for table in tables):
             raise AbsaError(f"{option(key, value)} fits none of {', '.join(table.source for table in tables)}")
     if not quiet and logger.isEnabledFor(logging.INFO) and isinstance(sources[0], str | os.PathLike):
         for table in tables:
