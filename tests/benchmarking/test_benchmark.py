@@ -59,6 +59,8 @@ def test_an_experiment_runs_in_parts_that_a_last_call_puts_together(cli, toy_fil
     assert len(hf_absa.benchmark(toy_file, **options)["datasets"]["toy.csv"]["runs"]) == 6
     assert done == ["baseline, 40 texts", "svm, 40 texts", "=1+1, 40 texts", "=1+1, 80 texts"]
     assert "'=1+1" in (tmp_path / "out" / "results.csv").read_text("utf-8")
+    with pytest.raises(hf_absa.AbsaError, match="to learn 5000 texts, and a fold has only"):
+        hf_absa.benchmark(toy_file, train_texts=[5000], **options)
     status, _, error = cli("benchmark", toy_file, "--output", tmp_path, "--experiment", file, "--model", "k-nn")
     assert (status, "--model: the experiment has no k-nn" in error) == (1, True)
 

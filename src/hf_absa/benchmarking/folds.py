@@ -7,8 +7,8 @@ from fractions import Fraction
 from hf_absa.benchmarking.experiment import Experiment
 from hf_absa.data.dataset_loading import Splits
 from hf_absa.data.schema import Example
-from hf_absa.data.splits import VALIDATION_DEAL, split_examples
-from hf_absa.errors import AbsaError
+from hf_absa.data.splits import VALIDATION_PATTERN, split_examples
+from hf_absa.errors import AbsaError, option
 from hf_absa.text.normalization import group_id
 
 # A share is exact to three decimals.
@@ -30,11 +30,16 @@ def make_folds(splits: Splits, experiment: Experiment) -> list[Splits]:
         turns = range(share.denominator)
         pattern = ["test" if int((turn + 1) * share) > int(turn * share) else "train" for turn in turns]
         folds = [split_examples(everything, pattern)]
-        folds[0] |= split_examples(folds[0]["train"], VALIDATION_DEAL)
+        folds[0] |= split_examples(folds[0]["train"], VALIDATION_PATTERN)
     else:
         folds = [splits]
     if not all(fold.get(name) for fold in folds for name in ("train", "validation", "test")):
         raise AbsaError(f"{len(everything)} labelled texts do not give each fold train, validation and test texts")
+    available = min(len(fold["train"]) + len(fold["validation"]) for fold in folds)
+    if (wanted := max(run.train_texts or 0 for run in experiment.all_runs())) > available:
+        raise AbsaError(
+            f"A run is to learn {wanted} texts, and a fold has only {available}. Lower {option('train_texts')}."
+        )
     return [
         fold | {"test": one_row_for_each_label(fold["test"])} if experiment.single_label else fold for fold in folds
     ]
@@ -49,7 +54,7 @@ def cross_validation(examples: Sequence[Example], folds: int) -> list[Splits]:
 def with_few_labels(fold: Splits, count: int) -> Splits:
     """Return the fold as if only so many texts were labelled, the validation texts among them."""
     labelled = sorted(fold["train"] + fold["validation"], key=lambda example: group_id(example["text"])[::-1])
-    return fold | split_examples(labelled[:count], VALIDATION_DEAL)
+    return fold | split_examples(labelled[:count], VALIDATION_PATTERN)
 
 
 def one_row_for_each_label(examples: Sequence[Example]) -> list[Example]:
@@ -59,7 +64,7 @@ def one_row_for_each_label(examples: Sequence[Example]) -> list[Example]:
 def _each_left_out(parts: list[list[Example]]) -> list[Splits]:
     return [
         {
-            **split_examples([one for other in parts if other is not part for one in other], VALIDATION_DEAL),
+            **split_examples([one for other in parts if other is not part for one in other], VALIDATION_PATTERN),
             "test": part,
         }
         for part in parts

@@ -76,7 +76,9 @@ def evaluate(model: Model, data: Data, *, split: str | None = None, **layout: Un
 
 
 def _chosen(opened: Opened, splits: Splits, split: str | None, task: str) -> list[Example]:
-    if split == UNSPLIT or (split is None and UNSPLIT in opened):
+    if split in (None, UNSPLIT) and set(opened) == {UNSPLIT}:
+        examples = [example for some in splits.values() for example in some]
+    elif split == UNSPLIT or (split is None and UNSPLIT in opened):
         # Beside data with splits of its own, a file with none joins the test split.
         names = opened if split else (UNSPLIT, "test")
         examples = [one for name, some in read_splits(opened, task, {}).items() if name in names for one in some]
