@@ -23,7 +23,7 @@ from hf_absa.inference.model_loading import load
 from hf_absa.models.modeling_absa import GRAPH_FILE, PREDICTOR_FILE
 from hf_absa.storage.folder import holds_model, locked, read_seen, save_model
 from hf_absa.storage.held_out import read_held_out
-from hf_absa.storage.record import read_record
+from hf_absa.storage.record import ExportRecord, read_record
 from hf_absa.text.scripts import main_scripts
 from hf_absa.text.tokenizer import spell_tokens
 from hf_absa.training.registry import MODELS
@@ -86,8 +86,9 @@ def export(
             )
         if record:
             scripts, size = list(config.scripts), len(tokenizer)
-            record["export"] = {"agreement": agreement, "texts": len(texts), "scripts": scripts, "vocabulary": size}
-            record["export"]["snippet"] = SNIPPET
+            record["export"] = ExportRecord(
+                agreement=agreement, texts=len(texts), scripts=scripts, vocabulary=size, snippet=SNIPPET
+            )
             write_card(staging, record, config, MODELS[record["model"]])
 
     with locked(folder):

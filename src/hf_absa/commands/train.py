@@ -109,10 +109,18 @@ def train(
         2
     """
     layout = cast(Layout, {key: settings.pop(key) for key in Layout.__annotations__ if key in settings})
-    named = {"task": task, "seed": seed, "encoder": encoder, "encoder_layers": encoder_layers}
-    named |= {"trained_layers": trained_layers, "epochs": epochs, "batch_size": batch_size}
-    changes = named | {"learning_rate": learning_rate, "precision": precision} | settings
-    changes = {name: value for name, value in changes.items() if value is not Preset.VALUE}
+    common = {
+        "task": task,
+        "seed": seed,
+        "encoder": encoder,
+        "encoder_layers": encoder_layers,
+        "trained_layers": trained_layers,
+        "epochs": epochs,
+        "batch_size": batch_size,
+        "learning_rate": learning_rate,
+        "precision": precision,
+    }
+    changes = {name: value for name, value in (common | settings).items() if value is not Preset.VALUE}
     plan = Plan(
         model=model,
         preset=preset,

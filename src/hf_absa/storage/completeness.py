@@ -3,7 +3,7 @@
 import json
 import re
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from huggingface_hub.errors import StrictDataclassError
 from safetensors import SafetensorError, safe_open
@@ -45,7 +45,7 @@ def _read_config(folder: Path) -> AbsaConfig:
     if values.get("model_type") not in MODELS:
         raise AbsaError(f"{folder} holds a model that is not one of hf-absa's")
     try:
-        return MODELS[values["model_type"]].config_class.from_dict(values)
+        return cast(type[AbsaConfig], MODELS[values["model_type"]].config_class).from_dict(values)
     except (ValueError, StrictDataclassError) as error:
         raise AbsaError(f"{folder / CONFIG_NAME} cannot be used: {first_line(error)}") from error
 

@@ -16,7 +16,7 @@ from hf_absa.errors import AbsaError, first_line, option
 from hf_absa.storage.files import RECORD_FILE, SEEN_FILE, is_saved_file
 from hf_absa.storage.held_out import HeldOut, write_held_out
 from hf_absa.storage.location import SavedModel, local_file
-from hf_absa.storage.record import RunRecord, digest, read_record  # noqa: F401
+from hf_absa.storage.record import RunRecord, read_record
 
 logger = logging.getLogger(__name__)
 
@@ -84,11 +84,6 @@ def save_model(
     except (OSError, SafetensorError) as error:
         raise AbsaError(f"Could not save the model in {folder}: {first_line(error)}") from error
     logger.info("Saved the model in %s", folder)
-
-
-def seen_groups(model: SavedModel) -> set[str]:
-    """Return the group ids of the texts that a model was trained or tuned on. A pushed model does not list them."""
-    return read_seen(model) or set()
 
 
 def read_seen(model: SavedModel) -> set[str] | None:

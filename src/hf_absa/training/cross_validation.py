@@ -47,7 +47,9 @@ def cross_validate(
     A finished fold is kept among the job's checkpoints, so that a resumed run does not train it again.
     """
     folds = stable_folds([*job.train, *job.validation], count)
-    ours, theirs, skipped = [], [], 0
+    ours: list[HeldOut] = []
+    theirs: list[HeldOut] = []
+    skipped = 0
     for number, fold in enumerate(tqdm(folds, "Cross-validating", unit="fold", disable=not is_main_process()), 1):
         if not (scored := drop_seen(fold, teacher_saw)):
             continue
