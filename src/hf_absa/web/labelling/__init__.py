@@ -1,0 +1,1 @@
+"""The labelling page: its labels file, its suggestions, the order of its comments, and its routes."""
