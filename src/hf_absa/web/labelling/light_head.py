@@ -11,7 +11,8 @@ from hf_absa.starter.name_head import POLARITIES, NameHead
 
 THRESHOLD = 0.4
 # How far each weight may stray from zero: the standard deviation of its Gaussian prior.
-_PRIORS = {"gain": 0.3, "bias": 1.0, "view": 2.0, "mean": 3.0, "tone_gain": 0.3, "tone_bias": 0.7, "tone": 2.0}
+_PRIORS = {"gain": 0.5, "bias": 1.0, "view": 2.0, "mean": 1.5}
+_PRIORS |= {"tone_gain": 0.3, "tone_bias": 0.7, "tone_view": 1.0, "tone_mean": 1.5}
 _ITERATIONS, _FOLDS = 25, 5
 
 
@@ -73,7 +74,12 @@ class LightHead:
     def __init__(self, aspects: int, size: int) -> None:
         tones = len(POLARITIES)
         shapes = {"gain": (aspects,), "bias": (aspects,), "view": (aspects, size), "mean": (size, aspects)}
-        shapes |= {"tone_gain": (1,), "tone_bias": (aspects, tones), "tone": (size, tones)}
+        shapes |= {
+            "tone_gain": (1,),
+            "tone_bias": (aspects, tones),
+            "tone_view": (size, tones),
+            "tone_mean": (size, tones),
+        }
         self._weights = {name: torch.zeros(shape, requires_grad=True) for name, shape in shapes.items()}
 
     def fit(self, features: Features, targets: Targets) -> "LightHead":
@@ -108,7 +114,9 @@ class LightHead:
         presence = (1 + weights["gain"]) * features.presence + weights["bias"] + features.mean @ weights["mean"]
         presence = presence + torch.einsum("tas,as->ta", features.views, weights["view"])
         polarity = (1 + weights["tone_gain"]) * features.polarity + weights["tone_bias"]
-        return presence, polarity + features.views @ weights["tone"]
+        return presence, polarity + features.views @ weights["tone_view"] + (features.mean @ weights["tone_mean"])[
+            :, None
+        ]
 
 
 def cross_validate(features: Features, targets: Targets) -> Tensor:
