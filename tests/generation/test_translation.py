@@ -178,7 +178,7 @@ def test_a_file_keeps_its_rows_and_columns(suffix, run, dictionary, tmp_path):
     assert [tuple(cell or "" for cell in row.values()) for row in written] == [
         (key, text.upper(), own, text) for key, text, own in rows
     ]
-    assert read_table(output).find("text") == 1
+    assert read_table(output).text_position == 1
     assert dictionary.asked == ["dadi", "nan"]
 
 

@@ -2,7 +2,7 @@
 
 import hashlib
 import logging
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
@@ -76,8 +76,13 @@ def labelled_table(
 def log_counts(table: Table, kept: Sequence[LabelledRow], drawn: Mapping[str, int], answers: Answers) -> None:
     """Say how many comments were labelled, and how many were not for each reason."""
     earlier = len({group_id(row.text) for row in kept})
-    also = f" The labels that {earlier:,} others had are kept." if earlier else ""
-    logger.info("%s of %s comments are now model-labelled.%s", f"{len(answers.opinions):,}", f"{len(drawn):,}", also)
+    if earlier:
+        logger.info("Kept the labels that %d of the comments had already.", earlier)
+    logger.info("%d of %d unlabelled comments are now model-labelled.", len(answers.opinions), len(drawn))
+    found = Counter(one["aspect"] for opinions in answers.opinions.values() for one in opinions)
+    if answers.opinions:
+        found[NO_ASPECT] = sum(not opinions for opinions in answers.opinions.values())
+        logger.info("Their aspects: %s.", ", ".join(f"{name} {count:,}" for name, count in found.most_common()))
     by_reason = defaultdict(list)
     for text in sorted(answers.problems, key=drawn.__getitem__):
         problem = answers.problems[text]
