@@ -15,7 +15,6 @@ _TRAIN, _VALIDATION, _TEST = SPLITS
 BENCHMARK_PATTERN = (_VALIDATION, _TRAIN, _TEST, *[_TRAIN] * 4, _TEST, _TRAIN, _TRAIN)
 SAMPLE_PATTERN = (_VALIDATION, *[_TRAIN] * 4, _TEST, *[_TRAIN] * 4)
 VALIDATION_PATTERN = (_VALIDATION, *[_TRAIN] * 9)
-VALIDATION_DEAL = VALIDATION_PATTERN
 # The share of a user's texts that is held out for each of validation and test.
 _HELD_OUT_SHARE = 0.1
 # Training refuses fewer texts, so a file gives up held-out texts to reach this number.

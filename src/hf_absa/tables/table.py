@@ -91,9 +91,6 @@ class Table:
         """The tables that were joined, or else this one alone."""
         return self.parts or (Part(self, 0, list(range(len(self.columns)))),)
 
-    def find(self, role: str) -> int | None:
-        return self.text_position
-
     def position(self, name: str) -> int:
         """Return the position of a column that the user named."""
         if found := positions_named(self.columns, name):
