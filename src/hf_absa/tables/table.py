@@ -91,6 +91,11 @@ class Table:
         """The tables that were joined, or else this one alone."""
         return self.parts or (Part(self, 0, list(range(len(self.columns)))),)
 
+    def find(self, role: str) -> int | None:
+        """Return the position of the column that the option `ROLE_column` names, if it was given."""
+        name = self.layout.get(f"{role}_column")
+        return self.position(name) if isinstance(name, str) else None
+
     def position(self, name: str) -> int:
         """Return the position of a column that the user named."""
         if found := positions_named(self.columns, name):
