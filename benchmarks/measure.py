@@ -1,27 +1,28 @@
-"""Time one contender in a process of its own: measure.py WORK INTERFACE MODEL. It prints JSON."""
+"""Time one contender in a process of its own: measure.py WORK INTERFACE MODEL SECONDS. It prints JSON."""
 
 import json
 import resource
 import sys
 import time
 from pathlib import Path
-from statistics import median
+from statistics import fmean, median
 
-REPEATS = 3
-# A slow contender gets only as many of a workload's texts as take about this long.
-SECONDS_A_REPEAT = 3.0
-SINGLE_TEXTS = 30
+REPEATS, SINGLE_TEXTS = 3, 21
 
 
 def open_contender(work, interface, model):
     if interface == "peer":
         import peers
 
-        name, _, batch_size = model.partition("-")
-        return getattr(peers, f"load_{name}")(work, *map(int, filter(None, [batch_size])))
+        return getattr(peers, f"load_{model}")(work)
+    if interface == "predictor":
+        sys.path.insert(0, str(work / model))
+        from predictor import Predictor
+
+        return Predictor(work / model)
     import hf_absa
 
-    if interface == "python":
+    if interface == "load":
         return hf_absa.load(work / model, device="cpu")
     from transformers import pipeline
 
@@ -35,26 +36,32 @@ def seconds(run, texts):
     return time.perf_counter() - started
 
 
-def main(work, interface, model):
+def speed(run, texts, first, limit):
+    """Return texts a second. A slow contender gets as many as take `limit` seconds, allowing for their length."""
+    sample = texts[:first]
+    while len(sample) < len(texts) and (taken := seconds(run, sample)) < limit / 2:
+        sample = texts[: int(len(sample) * min(limit / taken, 8))]
+    characters = sum(map(len, sample)) / median(seconds(run, sample) for _ in range(REPEATS))
+    return characters / fmean(map(len, texts))
+
+
+def peak_memory():
+    """Linux's `ru_maxrss` starts from the parent process's, so its own count is read where there is one."""
+    if (status := Path("/proc/self/status")).exists():
+        return 1024 * int(status.read_text().partition("VmHWM:")[2].split()[0])
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+
+
+def main(work, interface, model, limit):
     data = json.loads((work / "data.json").read_text("utf-8"))
     run = open_contender(work, interface, model)
     run(data["short"][:1])
-    result = {"ready_at": time.time()}
+    result = {"ready_at": time.time(), "memory": peak_memory()}
     result["one"] = median(seconds(run, [text]) for text in data["short"][:SINGLE_TEXTS])
-    for name in ("short", "many", "long"):
-        texts = data.get(name) or (work / "many.txt").read_text("utf-8").splitlines()
-        probe = texts[-8 if name == "long" else -64 :]
-        speed = len(probe) / seconds(run, probe)
-        if speed < 1500:
-            texts = texts[: max(len(probe), int(SECONDS_A_REPEAT * speed))]
-        if name == "many" and len(texts) <= len(data["short"]):
-            continue  # the sample would be no larger than the last workload
-        result[name] = [len(texts) / median(seconds(run, texts) for _ in range(REPEATS)), len(texts)]
-    answers = run(data["test_texts"])
-    result["answers"] = answers.tolist() if hasattr(answers, "tolist") else answers
-    result["memory"] = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    result["short"] = speed(run, data["short"], 32, limit)
+    result["long"] = speed(run, data["long"], 2, limit / 3)
     print(json.dumps(result))
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), *sys.argv[2:])
+    main(Path(sys.argv[1]), sys.argv[2], sys.argv[3], float(sys.argv[4]))

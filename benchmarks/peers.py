@@ -12,51 +12,33 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 
 LABSE = "sentence-transformers/LaBSE"
-SETFIT_STEPS = 10
-BATCH_SIZE = 32
+# The stock pipeline does not sort by length, so it is fastest with small batches.
+BATCH_SIZE, STOCK_BATCH_SIZE = 32, 8
 
 
 def training_data(work):
+    """Return the texts, and their labels as (texts, aspects, polarities)."""
     data = json.loads((work / "data.json").read_text("utf-8"))
     return data["train_texts"], np.array(data["train_targets"])
 
 
 def prepare_stock(work):
-    """Frozen word vectors and bf16 only shorten the wait: what is timed is the saved fp32 model."""
-    import torch
-    import transformers
+    """Its head is left untrained, which changes nothing about its speed."""
+    from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
-    texts, targets = training_data(work)
-    tokenizer = transformers.AutoTokenizer.from_pretrained(LABSE)
-    model = transformers.AutoModelForSequenceClassification.from_pretrained(
-        LABSE, num_labels=targets.shape[1], problem_type="multi_label_classification"
-    )
-    model.get_input_embeddings().requires_grad_(False)
-    model.classifier.bias.data = torch.tensor(targets.mean(0)).float().logit(1e-3)
-    rows = [{**tokenizer(text), "labels": target.tolist()} for text, target in zip(texts, targets, strict=True)]
-    arguments = transformers.TrainingArguments(
-        work / "stock",
-        per_device_train_batch_size=16,
-        learning_rate=1e-4,
-        warmup_steps=20,
-        save_strategy="no",
-        use_cpu=True,
-        bf16=bool(torch.cpu.get_capabilities().get("avx512_bf16")),
-        train_sampling_strategy="group_by_length",
-    )
-    trainer = transformers.Trainer(model, arguments, train_dataset=rows, processing_class=tokenizer)
-    trainer.train()
-    trainer.save_model()
+    options = {"num_labels": training_data(work)[1][0].size, "problem_type": "multi_label_classification"}
+    AutoModelForSequenceClassification.from_pretrained(LABSE, **options).save_pretrained(work / "stock")
+    AutoTokenizer.from_pretrained(LABSE).save_pretrained(work / "stock")
 
 
-def load_stock(work, batch_size):
+def load_stock(work):
     from transformers import pipeline
 
     stock = pipeline("text-classification", model=str(work / "stock"), top_k=None, device="cpu")
     labels = stock.model.config.label2id
 
     def run(texts):
-        results = stock(texts, batch_size=batch_size, truncation=True)
+        results = stock(texts, batch_size=STOCK_BATCH_SIZE, truncation=True)
         return [[one["score"] for one in sorted(found, key=lambda one: labels[one["label"]])] for found in results]
 
     return run
@@ -71,6 +53,7 @@ def prepare_onnx(work):
     )
     texts, targets = training_data(work)
     vectors = _onnx_encoder(work).encode(texts, batch_size=BATCH_SIZE)
+    targets = targets.reshape(len(texts), -1)
     head = [LogisticRegression(C=10, max_iter=1000).fit(vectors, column) for column in targets.T]
     np.savez(work / "onnx/head.npz", weight=[one.coef_[0] for one in head], bias=[one.intercept_[0] for one in head])
 
@@ -88,31 +71,10 @@ def load_onnx(work):
     )
 
 
-def prepare_setfit(work):
-    from datasets import Dataset
-    from setfit import SetFitModel, Trainer, TrainingArguments
-
-    texts, targets = training_data(work)
-    model = SetFitModel.from_pretrained(LABSE, multi_target_strategy="one-vs-rest", head_params={"C": 10})
-    arguments = TrainingArguments(
-        str(work / "setfit-run"), max_steps=SETFIT_STEPS, num_iterations=1, save_strategy="no", report_to="none"
-    )
-    Trainer(model, arguments, Dataset.from_dict({"text": texts, "label": targets.astype(int).tolist()})).train()
-    model.save_pretrained(str(work / "setfit"))
-
-
-def load_setfit(work):
-    from setfit import SetFitModel
-
-    model = SetFitModel.from_pretrained(str(work / "setfit"))
-    return lambda texts: model.predict_proba(texts, batch_size=BATCH_SIZE, as_numpy=True)
-
-
 def prepare_baseline(work):
     from sklearn.feature_extraction.text import TfidfVectorizer
 
-    texts, targets = training_data(work)
-    pairs = targets.reshape(len(texts), *json.loads((work / "data.json").read_text("utf-8"))["grid"])
+    texts, pairs = training_data(work)
     vectorizer = TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 5), sublinear_tf=True, min_df=2)
     features = vectorizer.fit_transform(texts)
     rows, _, polarities = pairs.nonzero()

@@ -1,10 +1,14 @@
-"""Inference speed, memory, start-up and accuracy, beside the peers: python benchmarks/speed.py WORK_FOLDER
+"""Inference speed, memory and start-up, beside the peers: python benchmarks/speed.py WORK_FOLDER
 
-Every contender is trained on Restaurant's training split and kept in WORK_FOLDER. Time on an idle machine.
+The first run trains our models on Restaurant and keeps them in WORK_FOLDER, each under its name in OURS; one that is
+already there is used. After that, a run takes about three minutes. Time on an idle machine.
 """
 
 import argparse
+import contextlib
+import csv
 import json
+import os
 import random
 import shutil
 import subprocess
@@ -18,169 +22,174 @@ import hf_absa
 from hf_absa.commands.export import label_agreement
 from hf_absa.evaluation.metric import compute_scores
 from hf_absa.hub.markdown import table
-from hf_absa.inference.decoding import decode
-from hf_absa.models.configuration_absa import AbsaConfig
-from hf_absa.training.examples import label_settings
-from hf_absa.training.settings import Settings
 
 HERE = Path(__file__).parent
 OURS = {
-    "trf-bert": {},
-    "deep": {"encoder_layers": None},
+    "default": {},
+    "fastest": {"preset": "fastest"},
     "stacked-cae": {"model": "stacked-cae"},
     "cnn-attention": {"model": "cnn-attention"},
 }
-EXPORTS = {"export": "trf-bert", "deep-export": "deep"}
-# Each gets an environment of its own, as they need other versions than ours and each other's.
-REQUIREMENTS = {"onnx": ["sentence-transformers", "optimum-onnx[onnxruntime]"], "setfit": ["setfit", "accelerate"]}
+ENCODERS = ("default", "fastest")
+# It gets an environment of its own, as it needs other versions than ours.
+ONNX_PEER = ["sentence-transformers", "optimum-onnx[onnxruntime]"]
+# Each one's interface, its model, and the contender that it is compared with.
 CONTENDERS = {
-    "stock, batch 8": ("peer", "stock-8"),
-    "stock, batch 32": ("peer", "stock-32"),
-    "sentence-transformers, ONNX int8": ("peer", "onnx"),
-    "SetFit": ("peer", "setfit"),
-    "scikit-learn baseline": ("peer", "baseline"),
-    "TRFBert, `load`": ("python", "trf-bert"),
-    "TRFBert, `aspect-sentiment`": ("aspect-sentiment", "trf-bert"),
-    "TRFBert, stock pipeline": ("text-classification", "trf-bert"),
-    "TRFBert, exported": ("python", "export"),
-    "TRFBert, 12 layers, exported": ("python", "deep-export"),
-    "CNNAttention, `load`": ("python", "cnn-attention"),
-    "CNNAttention, stock pipeline": ("text-classification", "cnn-attention"),
-    "StackedCAE, `load`": ("python", "stacked-cae"),
-    "StackedCAE, `aspect-sentiment`": ("aspect-sentiment", "stacked-cae"),
-    "StackedCAE, stock pipeline": ("text-classification", "stacked-cae"),
+    "stock, batch 8": ("peer", "stock", "stock"),
+    "sentence-transformers, ONNX int8": ("peer", "onnx", "stock"),
+    "scikit-learn baseline": ("peer", "baseline", "baseline"),
+    "TRFBert, `load`": ("load", "default", "stock"),
+    "TRFBert, stock pipeline": ("text-classification", "default", "stock"),
+    "TRFBert, exported": ("predictor", "default-export", "stock"),
+    "`fastest`, `load`": ("load", "fastest", "stock"),
+    "`fastest`, `aspect-sentiment`": ("aspect-sentiment", "fastest", "stock"),
+    "`fastest`, stock pipeline": ("text-classification", "fastest", "stock"),
+    "`fastest`, exported": ("predictor", "fastest-export", "stock"),
+    "CNNAttention, `load`": ("load", "cnn-attention", "baseline"),
+    "StackedCAE, `load`": ("load", "stacked-cae", "baseline"),
 }
-COMMAND_ROWS = {"trf-bert": 10_000, "export": 10_000, "cnn-attention": 100_000, "stacked-cae": 100_000}
+ASPECTS = ["batting", "bowling", "team", "team management"]
 
 
-def write_workloads(work, data, config):
+def comments():
     """The timed texts are Cricket's, which no contender was trained or tuned on."""
-    pick = random.Random(0)
-    comments = [" ".join(text.split()) for split in hf_absa.load_dataset("cricket").values() for text in split["text"]]
-    pick.shuffle(comments)
-    many = {}
-    while len(many) < 100_000:
-        first, second = (text.split() for text in pick.sample(comments, 2))
-        many[" ".join(first[: (len(first) + 1) // 2] + second[(len(second) + 1) // 2 :])] = None
-    (work / "many.txt").write_text("\n".join(many), "utf-8")
-    truth = [{(one["aspect"], one["polarity"]) for one in row} for row in data["train"]["aspects"]]
+    texts = [" ".join(text.split()) for split in hf_absa.load_dataset("cricket").values() for text in split["text"]]
+    random.Random(0).shuffle(texts)
+    return texts
+
+
+def write_workloads(work, train):
+    texts, opinions = comments(), [{(one["aspect"], one["polarity"]) for one in row} for row in train["aspects"]]
+    aspects, polarities = (sorted(set(names)) for names in zip(*set().union(*opinions), strict=True))
     workloads = {
-        "short": comments[:1000],
-        "long": [" ".join(f"{text.rstrip('।')}।" for text in comments[at : at + 12]) for at in range(0, 2400, 12)],
-        "test_texts": list(data["test"]["text"]),
-        "train_texts": list(data["train"]["text"]),
-        "train_targets": [[float(label in labels) for label in config.label_space] for labels in truth],
-        "grid": config.grid,
+        "short": texts[:1000],
+        "long": [" ".join(f"{text.rstrip('।')}।" for text in texts[at : at + 12]) for at in range(0, 2400, 12)],
+        "train_texts": list(train["text"]),
+        "train_targets": [[[(a, p) in row for p in polarities] for a in aspects] for row in opinions],
     }
     (work / "data.json").write_text(json.dumps(workloads), "utf-8")
 
 
 def python_for(work, model):
-    return work / f"env-{model}/bin/python" if model in REQUIREMENTS else sys.executable
+    return work / "onnx-environment/bin/python" if model == "onnx" else Path(sys.executable)
 
 
-def prepare(work, data):
+def prepare(work, data, models):
     for name, options in OURS.items():
-        if not (work / name / "config.json").exists():
+        if models & {name, f"{name}-export"} and not (work / name / "config.json").exists():
             hf_absa.train(data, work / name, resume=True, **options)
-    for name, source in EXPORTS.items():
-        if not (work / name).exists():
-            hf_absa.export(work / source, work / name)
-    for name, packages in REQUIREMENTS.items():
-        if not python_for(work, name).exists():
-            subprocess.run([sys.executable, "-m", "venv", work / f"env-{name}"], check=True)
-            same_torch = f"torch=={torch.__version__.partition('+')[0]}"
-            subprocess.run([python_for(work, name), "-m", "pip", "install", "--quiet", same_torch, *packages])
-    for name in ("baseline", "stock", *REQUIREMENTS):
+        if f"{name}-export" in models and not (work / f"{name}-export").exists():
+            hf_absa.export(work / name, work / f"{name}-export")
+    if "onnx" in models and not python_for(work, "onnx").exists():
+        subprocess.run([sys.executable, "-m", "venv", work / "onnx-environment"], check=True)
+        same_torch = f"torch=={torch.__version__.partition('+')[0]}"
+        subprocess.run([python_for(work, "onnx"), "-m", "pip", "install", "--quiet", same_torch, *ONNX_PEER])
+    for name in models & {"baseline", "stock", "onnx"}:
         command = [python_for(work, name), HERE / "peers.py", name, work]
         if not (work / name).exists() and subprocess.run(command, stdout=sys.stderr).returncode:
             shutil.rmtree(work / name, ignore_errors=True)
 
 
-def findings_of(answers, interface, model, work, config):
-    if interface == "text-classification":
-        config = hf_absa.load(work / model).config
-        answers = [
-            [one["score"] for one in sorted(row, key=lambda one: config.label2id[one["label"]])] for row in answers
-        ]
-    return answers if interface in ("python", "aspect-sentiment") else decode(torch.tensor(answers).logit(1e-7), config)
+def avx2_environment(work):
+    subprocess.run(["cc", "-O2", "-shared", "-fPIC", HERE / "avx2_only.c", "-o", work / "avx2_only.so"], check=True)
+    return os.environ | {"LD_PRELOAD": str(work / "avx2_only.so")}
 
 
-def contender_rows(work, data, config):
-    for title, (interface, model) in CONTENDERS.items():
-        if not (work / (model.partition("-")[0] if interface == "peer" else model)).exists():
-            yield [title, "did not install or train", *[""] * 7]
+@contextlib.contextmanager
+def busy_core():
+    """Keep one core at work on something else, as a browser does."""
+    process = subprocess.Popen([sys.executable, "-c", "while True: pass"])
+    try:
+        yield
+    finally:
+        process.kill()
+
+
+def contender_rows(work, models, seconds, environment):
+    speeds = {}
+    for title, (interface, model, rival) in CONTENDERS.items():
+        if model not in models:
+            continue
+        if not (work / model).exists():
+            yield [title, "did not install", *[""] * 5]
             continue
         started = time.time()
-        command = [python_for(work, model), HERE / "measure.py", work, interface, model]
-        result = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout.splitlines()[-1])
-        findings = findings_of(result["answers"], interface, model, work, config)
-        scores = compute_scores(findings, list(data["test"]["aspects"]))
-        speeds = [
-            f"{result[name][0]:,.{int(result[name][0] < 100)}f}" + "*" * (result[name][1] < size)
-            if name in result
-            else ""
-            for name, size in (("short", 1000), ("many", 100_000), ("long", 200))
-        ]
-        row = [
-            title,
-            f"{1000 * result['one']:.1f}",
-            *speeds,
-            f"{result['ready_at'] - started:.1f}",
-            f"{result['memory'] / 1e9:.1f}",
-        ]
-        row += [f"{scores[f'{level}_f1_micro']:.3f}" for level in ("aspect", "pair")]
+        command = [python_for(work, model), "-B", HERE / "measure.py", work, interface, model, str(seconds)]
+        output = subprocess.run(command, stdout=subprocess.PIPE, check=True, env=environment).stdout
+        result = json.loads(output.splitlines()[-1])
+        speeds[model] = result["short"]
+        row = [title, f"{1000 * result['one']:.1f}"]
+        row += [f"{result[name]:,.{int(result[name] < 100)}f}" for name in ("short", "long")]
+        row += [f"{result['short'] / speeds[rival]:.1f}x {rival}" if rival in speeds else ""]
+        row += [f"{result['ready_at'] - started:.1f}", f"{result['memory'] / 1e6:,.0f}"]
         print(*row, file=sys.stderr)
         yield row
 
 
-def command_rows(work):
-    lines = (work / "many.txt").read_text("utf-8").splitlines()
-    for model, count in COMMAND_ROWS.items():
-        (work / "input.txt").write_text("\n".join(lines[:count]), "utf-8")
+def accuracy_rows(work, test, models):
+    texts, truth = list(test["text"]), list(test["aspects"])
+    for name in filter(models.__contains__, ENCODERS):
+        source = hf_absa.load(work / name, precision="fp32")
+        exact = source(texts)
+        for model in filter(models.__contains__, (name, f"{name}-export")):
+            fast = hf_absa.load(work / model)(texts)
+            pair_f1 = (f"{compute_scores(findings, truth)['pair_f1_micro']:.3f}" for findings in (exact, fast))
+            size = sum(file.stat().st_size for file in (work / model).iterdir())
+            yield [model, f"{label_agreement(exact, fast, source.config.grid[0]):.1%}", *pair_f1, f"{size / 1e6:,.0f}"]
+
+
+def command_rows(work, count, environment):
+    """Time whole commands, from start-up to their output, on distinct splices of two comments each."""
+    pick, texts, rows, data = random.Random(0), comments(), {}, work / "comments.csv"
+    while len(rows) < count:
+        first, second = (text.split() for text in pick.sample(texts, 2))
+        rows[" ".join(first[: (len(first) + 1) // 2] + second[(len(second) + 1) // 2 :])] = None
+    with data.open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows([["text"], *([text] for text in rows)])
+    calls = {
+        "train --aspects": f"train({str(data)!r}, {str(work / 'named')!r}, aspects={ASPECTS}, overwrite=True)",
+        "topics": f"topics({str(data)!r})",
+        "summarize": f"summarize({str(work / 'default')!r}, {str(data)!r})",
+    }
+    for model in ("fastest", "stacked-cae"):
+        output = f"output={str(work / 'answers.csv')!r}, overwrite=True"
+        calls[f"predict, {model}"] = f"predict({str(work / model)!r}, {str(data)!r}, {output})"
+    for title, call in calls.items():
         started = time.perf_counter()
-        command = ["predict", work / model, work / "input.txt", "--output", work / "output.csv"]
-        subprocess.run([sys.executable, "-m", "hf_absa", *command], check=True, stderr=subprocess.DEVNULL)
+        subprocess.run([sys.executable, "-c", f"import hf_absa; hf_absa.{call}"], check=True, env=environment)
         seconds = time.perf_counter() - started
-        size = sum(file.stat().st_size for file in (work / model).iterdir())
-        yield [model, f"{count:,}", f"{seconds:.1f}", f"{count / seconds:,.0f}", f"{size / 1e6:,.0f}"]
-
-
-def agreement_rows(work, config):
-    texts = json.loads((work / "data.json").read_text("utf-8"))["test_texts"]
-    for model, source in {"trf-bert": "trf-bert", **EXPORTS}.items():
-        exact, fast = hf_absa.load(work / source, precision="fp32")(texts), hf_absa.load(work / model)(texts)
-        truth = list(hf_absa.load_dataset("restaurant")["test"]["aspects"])
-        pair_f1 = (f"{compute_scores(findings, truth)['pair_f1_micro']:.3f}" for findings in (exact, fast))
-        yield [model, f"{label_agreement(exact, fast, config.grid[0]):.1%}", *pair_f1]
+        yield [title, f"{count:,}", f"{seconds:.1f}", f"{count / seconds:,.0f}"]
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
+    everyone = sorted({model for _, model, _ in CONTENDERS.values()})
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("work", type=Path)
     parser.add_argument("--prepare-only", action="store_true")
+    parser.add_argument("--skip", nargs="+", default=[], choices=everyone, help="contenders to leave out")
+    parser.add_argument("--avx2", action="store_true", help="hide AVX-512, bf16 and VNNI; needs Linux on x86, and cc")
+    parser.add_argument("--busy", action="store_true", help="keep one core busy")
+    parser.add_argument("--seconds", type=float, default=1.2, help="how long each of three repeats may take")
+    parser.add_argument("--commands", type=int, metavar="ROWS", help="time whole commands on so many rows instead")
     options = parser.parse_args()
     (work := options.work.resolve()).mkdir(parents=True, exist_ok=True)
-    data = hf_absa.load_dataset("restaurant")
-    config = AbsaConfig(**label_settings(data["train"].to_list(), Settings()))
-    write_workloads(work, data, config)
-    prepare(work, data)
+    data, models = hf_absa.load_dataset("restaurant"), {*everyone} - {*options.skip}
+    write_workloads(work, data["train"])
+    prepare(work, data, {*ENCODERS, "stacked-cae"} if options.commands else models)
     if options.prepare_only:
         return
-    header = [
-        "",
-        "One text, ms",
-        "1,000 short",
-        "100,000 short",
-        "200 long",
-        "Start-up, s",
-        "Memory, GB",
-        "Aspect F1",
-        "Pair F1",
-    ]
-    print(table(header, list(contender_rows(work, data, config))), "\n\nTexts a second; * on a sample.\n")
-    print(table(["hf-absa predict", "Rows", "Seconds", "Rows a second", "Folder, MB"], list(command_rows(work))), "\n")
-    print(table(["", "Labels as in fp32", "Pair F1, fp32", "Pair F1, as run"], list(agreement_rows(work, config))))
+    environment = avx2_environment(work) if options.avx2 else None
+    with busy_core() if options.busy else contextlib.nullcontext():
+        if options.commands:
+            header, rows = ["", "Rows", "Seconds", "Rows a second"], command_rows(work, options.commands, environment)
+        else:
+            header = ["", "One text, ms", "Short texts a second", "Long texts a second", "Short texts, against"]
+            header += ["Start-up, s", "Memory at start, MB"]
+            rows = contender_rows(work, models, options.seconds, environment)
+        print(table(header, list(rows)), "\n")
+    if not (options.commands or options.avx2 or options.busy):
+        header = ["", "Labels as in fp32", "Pair F1, fp32", "Pair F1, int8", "Folder, MB"]
+        print(table(header, list(accuracy_rows(work, data["test"], models))))
 
 
 if __name__ == "__main__":

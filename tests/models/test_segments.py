@@ -75,7 +75,7 @@ def test_a_long_text_needs_a_little_more_certainty(segments, doubt):
 
 
 def test_windows_overlap_and_leave_a_short_sentence_whole():
-    run_on = list(range(10, 19))
-    assert pieces([[5, 5, STOP, *run_on]], window_length=4) == [
-        [[5, 5, STOP], run_on[:4], run_on[2:6], run_on[4:8], run_on[5:]]
+    run_on = list(range(10, 47))
+    assert pieces([[5, 5, STOP, *run_on]], window_length=20, max_length=30) == [
+        [[5, 5, STOP], run_on[:20], run_on[10:30], run_on[17:]]
     ]

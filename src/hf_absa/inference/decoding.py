@@ -1,15 +1,12 @@
 """From logits to findings."""
 
-from typing import TYPE_CHECKING, NotRequired, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 import numpy as np
 
 from hf_absa.models.arrays import Array, to_numpy
 from hf_absa.models.configuration_absa import AbsaConfig
 from hf_absa.models.scores import UNREADABLE_LOGIT, label_probabilities
-
-if TYPE_CHECKING:
-    import pyarrow
 
 
 class Span(TypedDict):
@@ -45,7 +42,7 @@ class Answers(list[Findings]):
 
     with_evidence = False
 
-    def __arrow_array__(self, type: "pyarrow.DataType | None" = None) -> "pyarrow.Array":
+    def __arrow_array__(self, type: Any = None) -> Any:
         """Tell Arrow the column's type, which `datasets.map` could not guess from a first batch with no findings."""
         import pyarrow as pa
 

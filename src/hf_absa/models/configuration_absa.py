@@ -24,8 +24,8 @@ class AbsaConfig(LabelSpace, PreTrainedConfig):
         always_aspect: Give each readable text at least its likeliest aspect, as some models of formats 1 and 2 do.
         max_length: The most tokens in one segment, the two special tokens included.
         whole_length: A text of more tokens than this is cut at its sentence ends.
-        window_length: A single sentence that is longer than `whole_length` is read in overlapping windows of this many
-            tokens, so that its other words do not drown an opinion. With 0, it is cut only where `max_length` demands.
+        window_length: A very long sentence, as in a text with no stops, is read in overlapping windows of this many
+            words, so that its other words do not drown an opinion. With 0, it is cut only where `max_length` demands.
         long_text_penalties: Each segment is a chance of a false alarm, so the aspects' logits are lowered by this much
             for a text of one segment, of two, and so on. The last serves all longer texts.
         truncate: Read only a text's first `max_length` tokens, as the papers do.

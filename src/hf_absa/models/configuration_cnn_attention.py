@@ -16,7 +16,7 @@ class CNNAttentionConfig(AbsaConfig):
     """
 
     model_type = "cnn-attention"
-    default_window_length = 12
+    default_window_length = 8
 
     features: dict[str, Any] | None = None
     vocab_size: int = 1

@@ -15,7 +15,7 @@ class StackedCAEConfig(AbsaConfig):
     """
 
     model_type = "stacked-cae"
-    default_window_length = 12
+    default_window_length = 8
     choices: ClassVar = {"input_form": ("vocabulary", "word_order"), "activation": ("relu", "sigmoid")}
 
     features: dict[str, Any] | None = None

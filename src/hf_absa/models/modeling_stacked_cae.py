@@ -41,7 +41,7 @@ class StackedCAEModel(AbsaPreTrainedModel):
     """The stacked contractive auto-encoder (doi 10.1007/s12652-022-03760-w), without its decoder."""
 
     config: StackedCAEConfig
-    cpu_token_budget = 65536
+    cpu_token_budget = 262144  # it pays for words, not for padding
 
     def __init__(self, config: StackedCAEConfig) -> None:
         super().__init__(config)

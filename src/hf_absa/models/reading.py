@@ -84,10 +84,14 @@ def count_tokens(input_ids: Array, mask: Array, config: AbsaConfig) -> tuple[np.
     return known.sum(1), unknown.sum(1)
 
 
+def is_covered(learned: np.ndarray, needed: np.ndarray) -> np.ndarray:
+    """Whether enough n-grams are learned. A short text may lack a few by chance, so it is let off a standard error."""
+    return learned >= needed - np.minimum(np.sqrt(needed), needed / 2)
+
+
 def answer_logits(reading: Reading, input_ids: Array, mask: Array, config: AbsaConfig) -> Array:
     """Return a logit for each label. A text that the model knows too little of gets UNREADABLE_LOGIT for all."""
     known, unknown = count_tokens(input_ids, mask, config)
-    learned, needed = reading.coverage.T
-    is_read = (known >= unknown.clip(min=1)) & (learned >= needed)
+    is_read = (known >= unknown.clip(min=1)) & is_covered(*reading.coverage.T)
     logits = to_logits(reading.scores, config)
     return library_of(logits).where(like(is_read[:, None], logits), logits, UNREADABLE_LOGIT)

@@ -15,6 +15,8 @@ from .scores import Scores
 
 # A shorter "sentence" is an abbreviation or a list number, and joins the next.
 _SHORTEST_SENTENCE = 3
+# A sentence of more words than this is taken to be several with no stops between them.
+_RUN_ON_WORDS = 36
 # A segment's say in an aspect's polarity is P(aspect) to this power: high enough that many
 # segments which hardly mention an aspect cannot outvote the one that does.
 _MENTION_POWER = 8
@@ -68,7 +70,10 @@ def cut(input_ids: Array, mask: Array, config: AbsaConfig) -> Segments:
 
     starts, lengths = text_starts, text_lengths
     if not config.truncate and text_lengths.max() + 2 > min(config.whole_length, config.max_length):
-        starts, lengths = _parts(*_sentences(tokens, text_starts, text_lengths, config), config)
+        starts, lengths = _sentences(tokens, text_starts, text_lengths, config)
+        if config.window_length:
+            starts, lengths = _windows(tokens, starts, lengths, config)
+        starts, lengths = _equal_parts(starts, lengths, room)
     owner = text_starts.searchsorted(starts, "right") - 1
 
     framed = np.full((len(lengths), lengths.max() + 2), config.pad_token_id, np.int64)
@@ -92,21 +97,37 @@ def _sentences(
     return starts, np.diff(starts, append=len(tokens))
 
 
-def _parts(starts: np.ndarray, lengths: np.ndarray, config: AbsaConfig) -> tuple[np.ndarray, np.ndarray]:
-    """Cut a sentence that is too long: into windows that overlap by half, or else into equal parts."""
-    room = config.max_length - 2
-    if config.window_length:
-        sizes = np.where(lengths > min(config.whole_length, room), min(config.window_length, room), lengths)
-        sizes = np.minimum(sizes, lengths)
-        steps = (sizes + 1) // 2
-    else:
-        sizes = steps = _divide_up(lengths, _divide_up(lengths, room))
-    counts = _divide_up(lengths - sizes, steps) + 1
-    offsets = ranges(np.zeros_like(counts), counts) * steps.repeat(counts)
-    starts, lengths, sizes = starts.repeat(counts), lengths.repeat(counts), sizes.repeat(counts)
-    if config.window_length:
-        offsets = np.minimum(offsets, lengths - sizes)  # the last window is a full one too
-    return starts + offsets, np.minimum(sizes, lengths - offsets)
+def _windows(
+    tokens: np.ndarray, starts: np.ndarray, lengths: np.ndarray, config: AbsaConfig
+) -> tuple[np.ndarray, np.ndarray]:
+    """Replace each run-on sentence by windows of a few words, which overlap by half."""
+    # The letters that spell out a rare word are silent, so they stay with the one that opens it.
+    word_starts = np.append(np.flatnonzero(~is_among(tokens, config.silent_ids)), len(tokens))
+    first_words = word_starts.searchsorted(starts)
+    words = word_starts.searchsorted(starts + lengths) - first_words
+    is_run_on = (words > _RUN_ON_WORDS) & (lengths + 2 > config.whole_length)
+    sizes = np.where(is_run_on, words.clip(max=config.window_length), words)
+    steps = (sizes // 2).clip(min=1)
+    sentence, number = _numbered(_divide_up(words - sizes, steps) + 1)
+    last = (words - sizes)[sentence]
+    skipped = np.minimum(number * steps[sentence], last)
+    first = first_words[sentence] + skipped
+    begins = np.where(skipped == 0, starts[sentence], word_starts[first])
+    ends = np.where(skipped == last, (starts + lengths)[sentence], word_starts[first + sizes[sentence]])
+    return begins, ends - begins
+
+
+def _equal_parts(starts: np.ndarray, lengths: np.ndarray, room: int) -> tuple[np.ndarray, np.ndarray]:
+    """Cut each stretch that has more tokens than there is room for."""
+    sizes = _divide_up(lengths, _divide_up(lengths, room))
+    stretch, number = _numbered(_divide_up(lengths, sizes))
+    skipped = number * sizes[stretch]
+    return starts[stretch] + skipped, np.minimum(sizes[stretch], lengths[stretch] - skipped)
+
+
+def _numbered(counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Given how many parts each thing has, return each part's thing, and its number within that."""
+    return np.arange(len(counts)).repeat(counts), ranges(np.zeros_like(counts), counts)
 
 
 def _divide_up(numbers: np.ndarray, by: np.ndarray | int) -> np.ndarray:

@@ -18,17 +18,19 @@ tensor([[1.6931, 1.6931, 1.6931, 1.6931]])
 
 from collections.abc import Iterable, Mapping, Sequence
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
 from .ngrams import COVERAGE_SIZE, PRIME, Terms, Words, find_terms, spread
+from .reading import is_covered
 from .sparse import TRUSTED_DEVICES, SparseRows
 
 # `smooth` is scikit-learn's sublinear form. The others are Eq. 5, 6 and 7 of the CAE paper.
 WEIGHTINGS = ("smooth", "raw", "log", "augmented")
 _TABLES = {"characters": torch.int32, "offsets": torch.int32, "terms": torch.int32, "idf": torch.float32}
-# `least_coverage` turns away this share of texts like the training ones, but is at most a part of their median.
-_TURNED_AWAY, _PART_OF_MEDIAN, _LOWEST_COVERAGE = 0.005, 0.55, 0.01
+# `least_coverage` turns away at most this share of texts like the training ones, and is at most a part of their mean.
+_TURNED_AWAY, _PART_OF_MEAN, _LOWEST_COVERAGE = 0.003, 0.72, 0.01
 _COVERAGE_BATCHES = 20
 
 
@@ -102,11 +104,11 @@ class Tfidf(nn.Module):
             words, terms = self._find(input_ids, mask)
             columns, is_known = self._look_up(terms)
             counts.append(_count_judged(len(input_ids), words, terms, is_known & is_common[columns]))
-        known, total = torch.cat(counts).T
-        if not len(shares := (known / total)[total > 0]):
-            return 0.0
-        least = min(float(shares.quantile(_TURNED_AWAY)), _PART_OF_MEDIAN * float(shares.median()))
-        return round(max(least, _LOWEST_COVERAGE), 3)
+        known, total = torch.cat(counts).cpu().numpy().T
+        highest = _PART_OF_MEAN * known.sum() / max(total.sum(), 1)
+        shares = np.arange(_LOWEST_COVERAGE, highest, 0.01)
+        allowed = [share for share in shares if is_covered(known, share * total).mean() >= 1 - _TURNED_AWAY]
+        return round(float(max(allowed, default=_LOWEST_COVERAGE)), 2)
 
     def set_spellings(self, spellings: Sequence[str]) -> None:
         code_points = bytearray("".join(spellings).encode("utf-32-le"))
