@@ -82,7 +82,7 @@ def test_one_text_from_two_branches(page):
 @pytest.mark.parametrize(
     ("prices", "headline"),
     [
-        (41, "price and service cannot be told apart for the most complaints"),
+        (41, "No clear first place in complaints: price and service cannot be told apart"),
         (70, "most complaints are about price About 210"),
     ],
 )

@@ -27,7 +27,7 @@ def test_export(page, tmp_path):
     found = page(ROWS, HEADER)
     for words in (
         "The most complaints are about price unchecked 3 of 5 comments (60%) complain about it.",
-        "Next: service (1). In all, 80%",
+        "Next: service 1. In all, 80%",
         "The counts are unchecked",
         "01/02 read as 1 February. Left out: 1 comment with no readable date.",
         "Left out: 1 row with no text.",
@@ -145,6 +145,12 @@ def test_every_finding_has_evidence(page, trained, kind):
     evidence = [finding[3] for comment in comments for finding in comment["findings"]]
     assert evidence
     assert all(evidence)
+
+
+def test_comments_that_the_model_cannot_read_are_counted_apart(page, trained):
+    found = page(["bill awful today.", "rice great today.", "Очень плохо"], model=trained("stacked-cae"))
+    assert "The model could not read 1 comment (33%)" in found.words
+    assert "No aspect was found" not in found.words
 
 
 def test_only_an_earlier_report_is_replaced(page, tmp_path):

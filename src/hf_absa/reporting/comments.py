@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import Any
 
-from hf_absa.inference.decoding import Finding
+from hf_absa.inference.decoding import Finding, Findings
 
 # (aspect, polarity), with None for the half that a model's task lacks.
 Label = tuple[str | None, str | None]
@@ -38,12 +38,12 @@ class Comment:
     @property
     def labels(self) -> list[Label]:
         """The labels that the comment is counted under."""
-        return self.own_labels or [] if self.overruled else labels_of(self.findings)
+        return (self.own_labels or []) if self.overruled else labels_of(self.findings)
 
     @property
     def unread(self) -> bool:
         """Whether it has no labels because the model could not read it."""
-        return getattr(self.findings, "unread", False) and not self.overruled
+        return isinstance(self.findings, Findings) and self.findings.unread and not self.overruled
 
 
 def labels_of(opinions: Iterable[Mapping[str, Any]]) -> list[Label]:

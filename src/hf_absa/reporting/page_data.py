@@ -9,6 +9,7 @@ from hf_absa.reporting.comments import Comment
 from hf_absa.reporting.groups import Grouping
 from hf_absa.reporting.tally import Counts, Tally
 from hf_absa.reporting.trend import Trend
+from hf_absa.tables.output_cells import csv_cell
 from hf_absa.tables.table import Table
 
 MOST_CHARACTERS = 2000
@@ -40,8 +41,10 @@ def as_shown(comment: Comment, table: Table) -> dict[str, object]:
         ]
         for finding in comment.findings
     ]
+    text = opening + comment.text[start:end] + closing
     shown = {
-        "text": opening + comment.text[start:end] + closing,
+        "text": text,
+        "formula": csv_cell(text) != text or None,
         "row": table.where(comment.row) if table.parts else comment.row,
         "findings": findings,
         "own": comment.own_labels,

@@ -11,7 +11,7 @@ from hf_absa.evaluation.counts import Count, Observations, counts_differ, estima
 from hf_absa.inference.analyzer import Analyzer
 from hf_absa.inference.decoding import Finding
 from hf_absa.reporting.comments import Comment, Label, labels_of
-from hf_absa.reporting.known_labels import KnownLabels
+from hf_absa.reporting.known_labels import KnownLabels, LabelledText
 from hf_absa.tables.table import Row, Table, cell_text
 
 
@@ -110,9 +110,9 @@ class Summary:
         """Return sentences that say what the counts rest on, the most important first."""
         if not self.total:
             return []
-        if self.is_exact:
-            return ["Every comment has a person's label, so the counts are those of the labels."]
         present, sample = self.labels.present(), self.labels.random_sample()
+        if self.is_exact:
+            return ["Every comment is labelled, so the counts are those of the labels.", *_assumed(present)]
         if sample:
             sentences = [
                 f"The counts are estimates with 95% margins: the model's counts, corrected by its errors on "
@@ -123,8 +123,7 @@ class Summary:
                 "The counts are unchecked: they are the model's own, have no margins, and may be far off. "
                 "Label 100 or more comments, picked at random, to correct them."
             ]
-        if unknown := sum(not one.is_known for one in sample):
-            sentences.append(f"Labels of unknown origin ({unknown:,}) are taken as a random sample.")
+        sentences += _assumed(sample)
         usable = [one for one in present if one.complete and one.is_random]
         unused = {
             "given by a model": sum(one.by_model for one in present),
@@ -138,7 +137,7 @@ class Summary:
         if reasons := [f"{count:,} {reason}" for reason, count in unused.items() if count]:
             sentences.append(f"Labels that cannot check the model: {'; '.join(reasons)}.")
         if self.labelled:
-            sentences.append(f"Comments with a person's label ({self.labelled:,}) count as they were labelled.")
+            sentences.append(f"Labelled comments ({self.labelled:,}) count as they were labelled.")
         return sentences
 
     @cached_property
@@ -165,6 +164,11 @@ class Summary:
             [not true.isdisjoint(labels) for _, true in self._sample],
             np.repeat(known, repeats),
         )
+
+
+def _assumed(texts: Iterable[LabelledText]) -> list[str]:
+    unknown = sum(not one.is_known for one in texts)
+    return [f"Labels of unknown origin ({unknown:,}) are taken as a random sample."] * bool(unknown)
 
 
 def summarize_rows(analyzer: Analyzer, table: Table, analysed: Iterable[tuple[Row, list[Finding]]]) -> Summary:

@@ -3,16 +3,12 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
-
-from huggingface_hub import try_to_load_from_cache
-from transformers.utils import SAFE_WEIGHTS_NAME
 
 from hf_absa.clustering.grouping import STARTER_LAYERS, find_topics
-from hf_absa.errors import option
+from hf_absa.errors import AbsaError, option
 from hf_absa.reporting.comments import Comment
 from hf_absa.reporting.tally import ANY, NO_LABEL, Selection, Tally
-from hf_absa.starter.adapter import load_starter, starter_base
+from hf_absa.starter.adapter import load_starter
 from hf_absa.text.sentences import clause_spans
 
 logger = logging.getLogger(__name__)
@@ -55,7 +51,11 @@ def find_themes(comments: Sequence[Comment], aspects: Sequence[str], tally: Tall
     members = {selection: some for selection, some in members.items() if len(some) >= FEWEST_COMMENTS}
     if not members or wanted is False:
         return Themes()
-    if not (wanted or _is_downloaded(starter_base())):
+    try:
+        starter = load_starter(STARTER_LAYERS, download=bool(wanted))
+    except AbsaError:
+        if wanted:
+            raise
         missing = (
             "The themes are missing, because LaBSE, the encoder that finds them, is not on this computer. "
             f"To download it (1.9 GB), make the report again with {option('themes', True)}."
@@ -63,7 +63,6 @@ def find_themes(comments: Sequence[Comment], aspects: Sequence[str], tally: Tall
         logger.warning(missing)
         return Themes(missing=missing)
 
-    starter = load_starter(STARTER_LAYERS)
     logger.info("Finding themes in %s comments", f"{sum(map(len, members.values())):,}")
     themes: list[Theme] = []
     for selection, some in members.items():
@@ -75,10 +74,6 @@ def find_themes(comments: Sequence[Comment], aspects: Sequence[str], tally: Tall
             example = next(iter(topic["examples"]), "")
             themes.append(Theme(len(themes), selection, len(some), name, topic["count"], example))
     return Themes(themes)
-
-
-def _is_downloaded(encoder: str) -> bool:
-    return Path(encoder).is_dir() or isinstance(try_to_load_from_cache(encoder, SAFE_WEIGHTS_NAME), str)
 
 
 def _part_about(comment: Comment, aspect: str) -> str:

@@ -51,13 +51,14 @@ function chip(label) {
 function card(comment, marked = comment.findings, words = []) {
   const chips = (labels, otherwise) => (labels.length ? labels.map(chip) : [element("span", "note", otherwise)]);
   const found = chips(comment.findings, comment.unread ? "could not be read" : "no aspect");
-  const answers = comment.own
-    ? [element("b", "", "Labelled:"), ...chips(comment.own, "no aspect"), element("b", "", "Model:"), ...found]
-    : found;
+  const line = (...parts) => element("p", "legend", ...parts);
   const groups = groupsOf(comment).map((group, at) => groupName(data.columns[at], group));
   const place = typeof comment.row === "number" ? `row ${comment.row}` : comment.row;
   const origin = element("span", "note", [...groups, comment.day, place].filter(Boolean).join(" · "));
-  return element("li", "", markedText(comment.text, marked, words), element("p", "legend", ...answers, origin));
+  const text = markedText(comment.text, marked, words);
+  if (!comment.own) return element("li", "", text, line(...found, origin));
+  const labelled = line(element("b", "", "Labelled:"), ...chips(comment.own, "no aspect"));
+  return element("li", "", text, labelled, line(element("b", "", "Model:"), ...found, origin));
 }
 
 function describeFilters() {
@@ -97,24 +98,26 @@ function drawForPrinting(isPrinting) {
   }
 }
 
-// An apostrophe keeps a spreadsheet from running the cell as a formula.
-const csvCell = (cell = "") => `"${String(cell).replace(/^(?=\s*[=+@-])(?!-\d+$)/, "'").replaceAll('"', '""')}"`;
+// An apostrophe keeps a spreadsheet from running a cell. A comment comes with its verdict, so "- too slow" stays.
+const guarded = (cell = "") => String(cell).replace(/^(?=\s*[=+@-])(?!-\d+$)/, "'");
+const csvLine = (cells) => `${cells.map((cell) => `"${cell.replaceAll('"', '""')}"`).join(",")}\r\n`;
 
 function downloadMatches() {
   const listed = (labels) => labels?.map(labelName).join("; ");
-  const header = ["row", "text", "date", ...data.columns.map((one) => one.name), "model", "confidence", "labelled", "themes"];
-  const rows = matches.map((one) => [
+  const columns = data.columns.map((column) => column.name);
+  const header = ["text", "row", "date", ...columns, "model", "confidence", "labelled", "themes"];
+  const details = (one) => [
     one.row,
-    one.text,
     one.day,
     ...groupsOf(one).map((group) => group.name),
     listed(one.findings),
     one.findings.map(([, , confidence]) => `${confidence}%`).join("; "),
     one.own && (listed(one.own) || "none"),
     one.themes?.map((theme) => data.themes[theme]).join("; "),
-  ]);
+  ];
+  const rows = matches.map((one) => [(one.formula ? "'" : "") + one.text, ...details(one).map(guarded)]);
   // Excel reads UTF-8 only after a byte order mark.
-  const lines = ["\ufeff", ...[header, ...rows].map((row) => `${row.map(csvCell).join(",")}\r\n`)];
+  const lines = ["\ufeff", ...[header.map(guarded), ...rows].map(csvLine)];
   const href = URL.createObjectURL(new Blob(lines, { type: "text/csv" }));
   Object.assign(element("a"), { href, download: "report-comments.csv" }).click();
 }
