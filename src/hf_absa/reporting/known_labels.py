@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass, replace
 
+from hf_absa.data.layout import LABEL_COLUMN_OPTIONS
 from hf_absa.data.model_labels import ModelLabels, labels_for_model
 from hf_absa.data.schema import NO_ASPECT, TASK_FIELDS, Opinion
 from hf_absa.evaluation.seen import learned_groups
@@ -126,8 +127,7 @@ def _visible_labels(table: Table, analyzer: Analyzer) -> ModelLabels:
     if not table.columns:
         return ModelLabels()
     labels = labels_for_model(table, analyzer.config.aspects, analyzer.config.polarities)
-    named = {table.find(role) for role in TASK_FIELDS["joint"] if f"{role}_column" in table.layout}
-    if table.hidden.intersection(labels.columns) - named:
+    if table.hidden.intersection(labels.columns) and table.layout.keys().isdisjoint(LABEL_COLUMN_OPTIONS):
         return ModelLabels(extra_rows=labels.extra_rows, notes=["The labels were not used: their column is hidden."])
     return labels
 
