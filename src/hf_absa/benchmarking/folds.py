@@ -58,6 +58,7 @@ def with_few_labels(fold: Splits, count: int) -> Splits:
 
 
 def one_row_for_each_label(examples: Sequence[Example]) -> list[Example]:
+    """Repeat each text for each of its opinions, which is how the papers count."""
     return [Example(text=example["text"], aspects=[opinion]) for example in examples for opinion in example["aspects"]]
 
 

@@ -19,8 +19,8 @@ _MIXED_MEASURES = ("pair_f1_micro", "polarity_accuracy")
 class Answers(TypedDict):
     """For each text: what the model reports, and its polarity for every aspect, reported or not."""
 
-    findings: list[list[Finding]]
-    polarities: list[list[Finding]]
+    findings: Sequence[Sequence[Finding]]
+    polarities: Sequence[Sequence[Finding]]
 
 
 class PooledAnswers:
@@ -38,7 +38,8 @@ class PooledAnswers:
 
     def summary(self) -> dict[str, Any]:
         """Return the `scores` and their `intervals`: the metric's, the calibration error, and those on mixed texts."""
-        scores, intervals = {}, {}
+        scores: dict[str, Any] = {}
+        intervals: dict[str, list[float]] = {}
         for name, level in self._levels.items():
             scores |= _prefixed(name, level_scores(level))
             intervals |= _prefixed(name, level_intervals(level, self._groups).overall)
@@ -53,7 +54,7 @@ class PooledAnswers:
 
     def against(self, other: "PooledAnswers") -> dict[str, list[float]]:
         """Return an interval for each of our scores minus the other model's."""
-        intervals = {}
+        intervals: dict[str, list[float]] = {}
         for name, level in self._levels.items():
             intervals |= _prefixed(name, difference_intervals(level, other._levels[name], self._groups))
         return intervals

@@ -63,8 +63,9 @@ def run_trial(experiment: Experiment, run: Run, fold: Splits, dataset: str) -> d
         return Trial(answers=_answers(logits, config, experiment), seconds=seconds, chosen=chosen, search=search)
 
     trials = {run.name: trial(model.logits(texts), model.config, seconds)}
-    for name, logits, config in list(variants.test(model)) if run.variants else []:
-        trials[name] = trial(logits, config, variants.seconds[name])
+    if run.variants and isinstance(model, Analyzer):
+        for name, logits, config in list(variants.test(model)):
+            trials[name] = trial(logits, config, variants.seconds[name])
     return trials
 
 

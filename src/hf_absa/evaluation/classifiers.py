@@ -64,7 +64,7 @@ def classification_problems(
     one problem. That one, and polarity, take a text once for each of its opinions, or for each `distinct` label.
     """
     label_ids = {label: index for index, label in enumerate(config.label_space)}
-    opinions = []
+    opinions: list[tuple[int, ...]] = []
     for row, example in enumerate(examples):
         for one in example["aspects"]:
             label = (one["aspect"] if config.aspects else None, one["polarity"] if config.polarities else None)

@@ -22,7 +22,7 @@ _UNSEEN_ERRORS = 1.0
 class Count(NamedTuple):
     """The best estimate and its 95% bounds, which are None with no sample."""
 
-    count: float
+    count: float  # type: ignore[assignment]  # it hides tuple.count
     low: float | None
     high: float | None
 
