@@ -61,7 +61,8 @@ def test_output_and_card_give_intervals_and_who_labelled(cli, tmp_path):
         for fact in ("cross-validation in 2 folds", "80 texts", "95% intervals", "model-labelled, by big-llm"):
             assert fact in shown
     assert errors.count("Training the classifier:   0%") == 1
-    assert {(answer.is_random, answer.is_known) for answer in read_held_out(tmp_path / "m")} == {(False, True)}
+    origins = {(answer.is_random, answer.is_known, answer.by_model) for answer in read_held_out(tmp_path / "m")}
+    assert origins == {(False, True, True)}
 
 
 def test_a_users_test_split_is_never_learned(tmp_path, fold_jobs):

@@ -36,6 +36,7 @@ class HeldOut(NamedTuple):
         is_random: `Origin.is_random` of its labels.
         is_known: `Origin.is_known` of its labels.
         split: How it was held out. The `validation` texts had tuned the model, though it had not learned them.
+        by_model: Whether a model gave its true labels.
     """
 
     group: str
@@ -46,6 +47,7 @@ class HeldOut(NamedTuple):
     is_random: bool
     is_known: bool
     split: HeldOutSplit
+    by_model: bool = False
 
 
 def read_held_out(model: SavedModel) -> list[HeldOut]:

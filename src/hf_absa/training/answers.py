@@ -49,6 +49,7 @@ class AnswerWriter:
                     is_random=origin.is_random,
                     is_known=origin.is_known,
                     split=split,
+                    by_model=origin.model is not None,
                 )
             )
         return answers
