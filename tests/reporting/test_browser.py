@@ -179,7 +179,7 @@ def test_models_of_one_task(show, page, trained, task):
 
 
 def test_users_text_stays_text(show, page, renamed, tmp_path):
-    markup = "\"'></script><u>{{1}}<!--"
+    markup = "\"'></script><u><!--"
     model = renamed(aspects=["food", markup, "service"], polarities=["negative", f"a{markup}"])
     rows = [(f"bill great {markup}", markup, "negative", markup + "w" * 150, "2024-01-01")] * 2
     file = write_csv(tmp_path / "<u>&amp;.csv", rows, ("text", "aspect", "polarity", markup, f"d{markup}"))

@@ -68,6 +68,11 @@ def test_a_persons_label_is_shown_and_counted_but_not_a_models(page):
     assert "1 given by a model" in found.words
 
 
+def test_an_aspect_that_no_label_names_is_pointed_out(page):
+    rows = [(f"staff awful {'today ' * n}again again again", "none", "") for n in range(3)]
+    assert "None of those labels names 'service'" in page([*rows, ROWS[0], ROWS[-1]], HEADER).words
+
+
 def test_one_text_from_two_branches(page):
     rows = [
         ("muni", "food", "negative", "Dhaka"),

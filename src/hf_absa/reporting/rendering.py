@@ -22,6 +22,7 @@ from hf_absa.reporting.tally import ANY_NEGATIVE, NO_LABEL, UNREAD, Tally
 from hf_absa.reporting.themes import Themes
 from hf_absa.reporting.trend import by_period
 from hf_absa.tables.table import Table
+from hf_absa.text.contacts import mask_contacts
 from hf_absa.text.normalization import SPELLING_VARIANTS
 
 # How many shades of each tone page.css has.
@@ -65,7 +66,9 @@ def render(contents: Contents) -> str:
         undefined=StrictUndefined,
         lstrip_blocks=True,
     )
-    environment.filters.update(number="{:,.0f}".format, share=_share, digest=_digest)
+    environment.filters.update(
+        number="{:,.0f}".format, share=_share, digest=_digest, masked=lambda note: mask_contacts(note, "…")
+    )
     environment.globals.update(NO_LABEL=NO_LABEL, UNREAD=UNREAD, ANY_NEGATIVE=ANY_NEGATIVE)
     table, tally = contents.table, contents.tally
     colours, trend = _colours(contents.tones), by_period(tally.days)

@@ -10,8 +10,9 @@ import numpy as np
 from hf_absa.evaluation.counts import Count, Observations, counts_differ, estimate_count
 from hf_absa.inference.analyzer import Analyzer
 from hf_absa.inference.decoding import Finding
+from hf_absa.reporting.basis import explain_counts
 from hf_absa.reporting.comments import Comment, Label, labels_of
-from hf_absa.reporting.known_labels import KnownLabels, LabelledText
+from hf_absa.reporting.known_labels import KnownLabels
 from hf_absa.tables.table import Row, Table, cell_text
 
 
@@ -108,37 +109,7 @@ class Summary:
 
     def basis(self) -> list[str]:
         """Return sentences that say what the counts rest on, the most important first."""
-        if not self.total:
-            return []
-        present, sample = self.labels.present(), self.labels.random_sample()
-        if self.is_exact:
-            return ["Every comment is labelled, so the counts are those of the labels.", *_assumed(present)]
-        if sample:
-            sentences = [
-                f"The counts are estimates with 95% margins: the model's counts, corrected by its errors on "
-                f"{len(sample):,} labelled text{'s' * (len(sample) != 1)} that it answered without having learned them."
-            ]
-        else:
-            sentences = [
-                "The counts are unchecked: they are the model's own, have no margins, and may be far off. "
-                "Label 100 or more comments, picked at random, to correct them."
-            ]
-        sentences += _assumed(sample)
-        usable = [one for one in present if one.complete and one.is_random]
-        unused = {
-            "given by a model": sum(one.by_model for one in present),
-            "searched for or given after a suggestion": sum(not (one.by_model or one.is_random) for one in present),
-            "lacking an aspect or a polarity": sum(one.is_random and not one.complete for one in present),
-            "learned by the model": sum(not one.has_fair_answer and one.learned is True for one in usable),
-            "perhaps learned by the model, which does not list its training texts": sum(
-                one.learned is None and not one.has_fair_answer for one in usable
-            ),
-        }
-        if reasons := [f"{count:,} {reason}" for reason, count in unused.items() if count]:
-            sentences.append(f"Labels that cannot check the model: {'; '.join(reasons)}.")
-        if self.labelled:
-            sentences.append(f"Labelled comments ({self.labelled:,}) count as they were labelled.")
-        return sentences
+        return explain_counts(self.labels, self._sample, self.labelled, self.total)
 
     @cached_property
     def _sample(self) -> list[tuple[set[Label], set[Label]]]:
@@ -164,11 +135,6 @@ class Summary:
             [not true.isdisjoint(labels) for _, true in self._sample],
             np.repeat(known, repeats),
         )
-
-
-def _assumed(texts: Iterable[LabelledText]) -> list[str]:
-    unknown = sum(not one.is_known for one in texts)
-    return [f"Labels of unknown origin ({unknown:,}) are taken as a random sample."] * bool(unknown)
 
 
 def summarize_rows(analyzer: Analyzer, table: Table, analysed: Iterable[tuple[Row, list[Finding]]]) -> Summary:
