@@ -15,8 +15,8 @@ from hf_absa.processes import from_main_process, is_main_process
 from hf_absa.reporting.accuracy import measure
 from hf_absa.reporting.dates import find_dates
 from hf_absa.reporting.groups import choose_groupings
+from hf_absa.reporting.input_table import open_comments, without_paths
 from hf_absa.reporting.page_data import fitting
-from hf_absa.reporting.reading import open_comments, without_paths
 from hf_absa.reporting.rendering import Contents, is_report, render
 from hf_absa.reporting.sampling import Sample, mark_evidence
 from hf_absa.reporting.summary import Summary

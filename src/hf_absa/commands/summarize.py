@@ -7,7 +7,7 @@ from hf_absa.data.layout import Layout
 from hf_absa.data.opening import Data
 from hf_absa.inference.model_loading import Model, load
 from hf_absa.inference.rows import analyse_rows
-from hf_absa.reporting.reading import open_comments
+from hf_absa.reporting.input_table import open_comments
 from hf_absa.reporting.summary import CountRow, summarize_rows
 
 logger = logging.getLogger(__name__)

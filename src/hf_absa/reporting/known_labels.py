@@ -137,7 +137,7 @@ def _held_out_texts(analyzer: Analyzer) -> dict[str, LabelledText]:
         one.group: LabelledText(
             one.opinions,
             complete=True,
-            by_model=getattr(one, "by_model", not one.is_random),
+            by_model=one.by_model,
             is_random=one.is_random,
             is_known=one.is_known,
             in_file=False,
