@@ -27,11 +27,16 @@ _BATCH_TOKENS, _MOST_TOKENS = 1024, 128
 
 @dataclass(frozen=True)
 class Starter:
-    """An encoder that has learned the task, with the head for its depth."""
+    """An encoder that has learned the task, with the head for its depth.
+
+    Attributes:
+        own_token_ids: The tokens that the starter added or changed, which a smaller vocabulary must keep.
+    """
 
     encoder: PreTrainedModel
     tokenizer: PreTrainedTokenizerFast
     head: NameHead
+    own_token_ids: Sequence[int] = ()
 
     @torch.no_grad()
     def token_vectors(self, texts: Sequence[str], fast: bool = True) -> list[Tensor]:
@@ -53,7 +58,8 @@ class Starter:
     def name_vectors(self, aspects: Mapping[str, str]) -> Tensor:
         """Return what the head takes for each aspect, given its name and its description, which may be empty."""
         phrases = [aspect_phrase(name, description) for name, description in aspects.items()]
-        return torch.stack([vectors.mean(0) for vectors in self.token_vectors(phrases, fast=False)])
+        names = [vectors.mean(0) for vectors in self.token_vectors(phrases, fast=False)]
+        return torch.stack(names) if names else torch.zeros(0, self.encoder.config.hidden_size)
 
 
 def aspect_phrase(name: str, description: str) -> str:
@@ -67,16 +73,12 @@ def starter_base() -> str:
     return _metadata()["encoder"]
 
 
-def starter_aliases() -> dict[str, int]:
-    """Return the tokens that the starter adds, each with the id of the token whose vector it begins with."""
-    return dict(json.loads(_metadata()["aliases"]))
-
-
 @torch.no_grad()
 def load_starter(layers: int | None = None, download: bool = True) -> Starter:
     """Return the starter's first `layers`, or all. Of its heads, it gets the one trained nearest to that depth."""
     encoder, tokenizer = load_encoder(starter_base(), layers, download)
-    tokenizer = add_aliases(encoder, tokenizer, starter_aliases())
+    first_alias = len(tokenizer)
+    tokenizer = add_aliases(encoder, tokenizer, json.loads(_metadata()["aliases"]))
     tensors = load_file(STARTER_FILE)
     for name, module in encoder.named_modules():
         if f"{name}.up" in tensors:
@@ -88,7 +90,8 @@ def load_starter(layers: int | None = None, download: bool = True) -> Starter:
     depth = min(sorted(depths), key=lambda depth: abs(depth - encoder.config.num_hidden_layers))
     head = NameHead(encoder.config.hidden_size)
     head.load_state_dict({name: tensors[f"heads.{depth}.{name}"] for name in head.state_dict()})
-    return Starter(encoder.eval(), tokenizer, head.requires_grad_(False))
+    own_token_ids = [*tensors["tokens.ids"].tolist(), *range(first_alias, len(tokenizer))]
+    return Starter(encoder.eval(), tokenizer, head.requires_grad_(False), own_token_ids)
 
 
 def add_aliases(

@@ -1,7 +1,5 @@
 """Starting each aspect from what its name means, which a few labelled texts cannot teach."""
 
-from collections.abc import Mapping
-
 import torch
 from torch import Tensor
 from torch.nn import functional
@@ -9,8 +7,7 @@ from transformers import PreTrainedTokenizerFast
 
 from hf_absa.models.modeling_trf_bert import TRFBertModel
 from hf_absa.models.segments import cut, is_among
-from hf_absa.starter.adapter import Starter
-from hf_absa.starter.name_head import POLARITIES
+from hf_absa.starter.name_head import POLARITIES, NameHead
 from hf_absa.text.encoding import Tokens, encode
 from hf_absa.text.normalization import plain
 
@@ -21,20 +18,19 @@ _ABSENT_LOGIT = -1.0
 
 
 @torch.no_grad()
-def start_from_starter(model: TRFBertModel, starter: Starter, descriptions: Mapping[str, str]) -> None:
-    """Give the model's head the weights that the starter's head has for its aspects and polarities."""
+def start_from_starter(model: TRFBertModel, starter: NameHead, names: Tensor) -> None:
+    """Give the model's head the weights that the starter's head has for its polarities and these name vectors."""
     config, head = model.config, model.head
     assert model.attention is not None
     model.attention.queries.weight.zero_()  # with no aspects, every token counts alike
     if config.aspects:
-        names = starter.name_vectors({name: descriptions.get(name, "") for name in config.aspects})
-        queries, weight, bias = starter.head.aspect_weights(names)
+        queries, weight, bias = starter.aspect_weights(names)
         model.attention.queries.weight.copy_(queries)
         head.aspect.weight.copy_(weight)
         head.aspect.bias.copy_(bias)
     if rows := [POLARITIES.index(name) for name in config.polarities]:
-        head.polarity.weight.copy_(starter.head.polarity.weight[rows])
-        head.polarity_prior.weight.copy_(starter.head.polarity.bias[rows])
+        head.polarity.weight.copy_(starter.polarity.weight[rows])
+        head.polarity_prior.weight.copy_(starter.polarity.bias[rows])
 
 
 @torch.no_grad()

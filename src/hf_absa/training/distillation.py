@@ -8,9 +8,9 @@ import torch
 from hf_absa.data.schema import Example, Opinion
 from hf_absa.errors import AbsaError
 from hf_absa.inference.analyzer import Analyzer
-from hf_absa.inference.decoding import decode, label_probabilities
+from hf_absa.inference.decoding import decode
 from hf_absa.models.configuration_absa import AbsaConfig
-from hf_absa.models.scores import UNREADABLE_LOGIT
+from hf_absa.models.scores import UNREADABLE_LOGIT, label_probabilities
 from hf_absa.training.job import AnySettings, Job, SoftTargets
 
 logger = logging.getLogger(__name__)
@@ -22,8 +22,8 @@ _TEACHER_SHARE = 0.5
 def with_teachers_labels(job: Job[AnySettings], teacher: AbsaConfig) -> Job[AnySettings]:
     """Return the job with all the teacher's labels, among which its own must be."""
     job = replace(job, aspects={**dict.fromkeys(teacher.aspects, ""), **job.aspects}, polarities=teacher.polarities)
-    for name, ours in job.labels.items():
-        theirs = getattr(teacher, name)
+    for name in ("task", "aspects", "polarities", "single_aspect"):
+        theirs, ours = getattr(teacher, name), dict(job.labels)[name]
         if (list(theirs) if isinstance(theirs, tuple) else theirs) != ours:
             raise AbsaError(f"The teacher's {name} must be the student's: it has {theirs}, the student {ours}")
     return job

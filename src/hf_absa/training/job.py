@@ -14,8 +14,8 @@ from hf_absa.evaluation.tuning import polarity_shifts
 from hf_absa.inference.analyzer import Analyzer
 from hf_absa.models.configuration_absa import AbsaConfig
 from hf_absa.text.encoding import encode
+from hf_absa.text.scripts import latin_letters, main_scripts
 from hf_absa.text.tokenizer import token_settings
-from hf_absa.text.vocabulary import latin_letters, main_scripts
 from hf_absa.training.checkpoints import Checkpoints
 from hf_absa.training.examples import Encoded
 from hf_absa.training.label_space import Labels, label_settings, with_known_labels

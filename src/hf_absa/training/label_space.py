@@ -11,6 +11,8 @@ from hf_absa.training.settings import Settings
 
 # So many opinions with no neutral one show that the labels have no such class.
 _OPINIONS_WITHOUT_NEUTRAL = 100
+# Most comments are about something, so one with no sure aspect gets its likeliest from this probability on.
+_LONE_THRESHOLD = 0.2
 
 
 class Labels(TypedDict):
@@ -20,6 +22,7 @@ class Labels(TypedDict):
     aspects: list[str]
     polarities: list[str]
     single_aspect: bool
+    lone_threshold: float
 
 
 def label_settings(
@@ -38,7 +41,13 @@ def label_settings(
     if max(len(names["aspect"]) + may_be_absent, len(names["polarity"])) < 2:
         found = ", ".join(names["aspect"] + names["polarity"]) or "none"
         raise AbsaError(f"The training texts all have the same label ({found}). Label some that differ.")
-    return Labels(task=task, aspects=names["aspect"], polarities=names["polarity"], single_aspect=single_aspect)
+    return Labels(
+        task=task,
+        aspects=names["aspect"],
+        polarities=names["polarity"],
+        single_aspect=single_aspect,
+        lone_threshold=_LONE_THRESHOLD,
+    )
 
 
 def starter_polarities(train: Sequence[Example]) -> list[str] | None:

@@ -14,8 +14,9 @@ from hf_absa.models.scores import compute_loss, mix
 from hf_absa.processes import from_main_process
 from hf_absa.starter.base_encoder import load_encoder
 from hf_absa.text.encoding import encode
+from hf_absa.text.scripts import main_scripts
 from hf_absa.text.tokenizer import spell_tokens
-from hf_absa.text.vocabulary import main_scripts, own_tokenizer, prune
+from hf_absa.text.vocabulary import own_tokenizer, prune
 from hf_absa.training.classifier import Classifier
 from hf_absa.training.encoder import check_reads
 from hf_absa.training.examples import Encoded

@@ -13,7 +13,7 @@ from hf_absa.models.configuration_absa import AbsaConfig
 from hf_absa.models.configuration_stacked_cae import StackedCAEConfig
 from hf_absa.models.modeling_stacked_cae import ContractiveLayer, StackedCAEModel
 from hf_absa.models.scores import Scores
-from hf_absa.models.tfidf import SparseRows
+from hf_absa.models.sparse import SparseRows
 from hf_absa.text.encoding import Tokens, encode
 from hf_absa.text.tokenizer import spell_tokens
 from hf_absa.text.vocabulary import own_tokenizer

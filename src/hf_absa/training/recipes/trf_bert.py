@@ -1,10 +1,12 @@
 """TRFBert's recipe: the encoder and the forest on the training texts, the fusion on the validation texts."""
 
 import logging
+from collections.abc import Sequence
 from functools import partial
 
 from transformers import PreTrainedTokenizerFast
 
+from hf_absa.data.schema import NEUTRAL
 from hf_absa.inference.analyzer import Analyzer
 from hf_absa.models.configuration_trf_bert import TRFBertConfig
 from hf_absa.models.modeling_trf_bert import TRFBertModel
@@ -14,6 +16,7 @@ from hf_absa.starter.adapter import load_starter
 from hf_absa.starter.base_encoder import LABSE, load_encoder
 from hf_absa.text.encoding import encode
 from hf_absa.text.tokenizer import spell_tokens
+from hf_absa.text.vocabulary import cut_vocabulary
 from hf_absa.training.aspect_names import start_from_names, start_from_starter
 from hf_absa.training.classifier import Classifier
 from hf_absa.training.encoder import check_reads, freeze, window
@@ -27,6 +30,8 @@ logger = logging.getLogger(__name__)
 
 # Without the starter, more layers than this gain nothing.
 _PLAIN_LAYERS = 6
+# The forest gets half its usual say on a label that has this many examples. The starter needs none.
+_EXAMPLES_FOR_HALF_TRUST = 50
 
 
 def starter_fits(settings: TRFBertSettings) -> bool:
@@ -47,6 +52,7 @@ def train_trf_bert(job: Job[TRFBertSettings]) -> Tuned:
     groups = [{"params": pretrained, "lr": settings.learning_rate}, {"params": new, "lr": settings.head_learning_rate}]
     classifier = Classifier("encoder", job, model, tokenizer, model.score_with_encoder, groups)
     classifier.fit(train, validation)
+    model.round_weights()
 
     def sidecar_of(texts: Encoded) -> Sidecar:
         logger.info("Fitting the forest on %d texts", len(texts.examples))
@@ -56,10 +62,13 @@ def train_trf_bert(job: Job[TRFBertSettings]) -> Tuned:
     def refit() -> None:
         final = Encoded.of(job.final_texts(config), tokenizer, config)
         classifier.refit(final)
+        model.round_weights()
         if model.fusion is not None:
             model.set_forest(sidecar_of(final), model.fusion)
 
     if settings.use_forest:
+        if job.from_starter:
+            config.forest_trust = _forest_trust(train.select(range(len(job.originals))))
         sidecar = sidecar_of(train)
         scorers = (model.score_with_encoder, partial(sidecar.score, config=config))
         parts = [validation.scores(model, scorer) for scorer in scorers]
@@ -75,6 +84,12 @@ def _initial_model(job: Job[TRFBertSettings]) -> tuple[TRFBertModel, PreTrainedT
         layers = None if job.from_starter else _PLAIN_LAYERS
     starter = load_starter(layers) if job.from_starter else None
     encoder, tokenizer = (starter.encoder, starter.tokenizer) if starter else load_encoder(settings.encoder, layers)
+    needed: Sequence[int] = ()
+    if starter:
+        # Now, while its tokenizer still matches its vectors.
+        names = starter.name_vectors({name: job.aspects.get(name, "") for name in job.labels["aspects"]})
+        needed = starter.own_token_ids
+    tokenizer = cut_vocabulary(encoder, tokenizer, job.texts, needed=needed)
     tokens, spellings = encode(tokenizer, job.texts), spell_tokens(tokenizer)
     check_reads(tokens, tokenizer, settings.encoder)
     config = TRFBertConfig(
@@ -89,7 +104,17 @@ def _initial_model(job: Job[TRFBertSettings]) -> tuple[TRFBertModel, PreTrainedT
     )
     model = TRFBertModel(config, encoder)
     if starter:
-        start_from_starter(model, starter, job.aspects)
+        start_from_starter(model, starter.head, names)
     elif settings.read_names:
         start_from_names(model, tokenizer, tokens.select(slice(len(job.train))))
+    model.round_weights()
     return model, tokenizer, spellings
+
+
+def _forest_trust(train: Encoded) -> list[float]:
+    """Return the forest's say on each aspect, and on polarity, where the rarer of praise and complaint counts."""
+    config = train.config
+    counts = train.targets.view(-1, *config.grid).sum(0)
+    opinions = (count for name, count in zip(config.polarities, counts.sum(0), strict=False) if name != NEUTRAL)
+    examples = [*counts.sum(1), min(opinions, default=0)]
+    return [round(float(count / (count + _EXAMPLES_FOR_HALF_TRUST)), 3) for count in examples]
