@@ -19,6 +19,8 @@ _RANK, _TOKEN_RANK = 32, 64
 _ROW_TOKENS = 96
 _NO_LABEL = -100
 _SMOOTHING = 0.05
+# Of the change that LoRA learned, this much is saved. The rest fits the corpus at the cost of other domains.
+_KEPT_SHARE = 0.65
 
 
 class Tagged(NamedTuple):
@@ -97,7 +99,7 @@ class Learner(nn.Module):
         tensors = {"tokens.ids": self.token_ids, "tokens.codes": self.codes.weight[1:], "tokens.basis": self.basis}
         for name, module in self.encoder.named_modules():
             if isinstance(module, LoraLayer):
-                tensors[f"{name}.up"] = module.lora_B["default"].weight
+                tensors[f"{name}.up"] = _KEPT_SHARE * module.lora_B["default"].weight
                 tensors[f"{name}.down"] = module.lora_A["default"].weight
         return tensors | self.heads.state_dict(prefix="heads.")
 
