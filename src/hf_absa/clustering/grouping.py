@@ -1,22 +1,26 @@
 """Group comments by what their clauses are about."""
 
+import logging
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import TypedDict
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
-from sklearn.cluster import KMeans
-from sklearn.decomposition import PCA
-from sklearn.preprocessing import normalize
 
+from hf_absa.clustering.clusters import cluster_clauses
 from hf_absa.clustering.general_names import GENERAL_NAMES
+from hf_absa.clustering.large_files import LONGEST_COMMENT, count_words, draw_sample, place_by_words
+from hf_absa.clustering.naming import suggest_names, telling_words
 from hf_absa.clustering.subjects import name_directions, read_subjects
-from hf_absa.clustering.wording import telling_words
 from hf_absa.starter.adapter import Starter, load_starter
 from hf_absa.text.sentences import clause_spans
 
-STARTER_LAYERS = 6
+logger = logging.getLogger(__name__)
+
+MOST_TOPICS = 12
+# All of the starter's layers find slightly better topics than half of them do, in twice the time.
+STARTER_LAYERS, _MOST_WORDS_FOR_ALL_LAYERS = 6, 40_000
+_EXAMPLES = 3
 
 
 class Topic(TypedDict):
@@ -30,27 +34,67 @@ class Topic(TypedDict):
 
 
 def find_topics(texts: Sequence[str], count: int | None = None, starter: Starter | None = None) -> list[Topic]:
-    """Return at most `count` topics, the largest first. A comment may be in several, or in none."""
+    """Return at most `count` topics, the largest first. A comment may be in several; one with no letters is in none.
+
+    By default there are up to MOST_TOPICS, and the starter is loaded as deep as time allows for these texts.
+    """
     rows = defaultdict(list)
-    for row in sorted(np.random.default_rng(0).permutation(len(texts))[:5000].tolist()):
-        for start, end in clause_spans(texts[row]):
-            if any(map(str.isalpha, texts[row][start:end])):
-                rows[texts[row][start:end]].append(row)
-    if not (clauses := sorted(rows)):
+    for row, text in enumerate(texts):
+        if any(map(str.isalpha, text[:LONGEST_COMMENT])):
+            rows[text].append(row)
+    if not rows:
         return []
-    starter = starter or load_starter(STARTER_LAYERS)
+    sample, rest = draw_sample(rows)
+    if rest:
+        logger.info(
+            "Finding topics in %d of the %d different comments. The rest are placed by their words.",
+            len(sample),
+            len(rows),
+        )
+    if starter is None:
+        starter = load_starter(None if sum(map(count_words, sample)) <= _MOST_WORDS_FOR_ALL_LAYERS else STARTER_LAYERS)
+
+    clauses, comments = _split_clauses(sample)
     general = name_directions(starter, GENERAL_NAMES)
-    vectors = read_subjects(starter, clauses, general).vectors
-    count = min(count or min(12, round((len(clauses) / 2) ** 0.5)), len(clauses))
-    points = normalize(PCA(min(40, *vectors.shape), random_state=0).fit_transform(vectors)) if count > 1 else vectors
-    labels = KMeans(count, n_init=5, random_state=0).fit_predict(points)
-    groups = [np.flatnonzero(labels == label) for label in np.unique(labels)]
-    fits = normalize([vectors[group].mean(0) for group in groups]) @ general.T
-    names = linear_sum_assignment(fits, maximize=True)[1]
-    topics = []
-    for group, name, words in zip(groups, names, telling_words([[clauses[i] for i in g] for g in groups]), strict=True):
-        typical = group[np.argsort(-points[group] @ points[group].mean(0), kind="stable")]
-        examples = list(dict.fromkeys(texts[rows[clauses[index]][0]] for index in typical))[:3]
-        members = sorted({row for index in group for row in rows[clauses[index]]})
-        topics.append(Topic(name=GENERAL_NAMES[name], words=words, count=len(members), rows=members, examples=examples))
+    vectors, salience = read_subjects(starter, clauses, general)
+    count = count or min(MOST_TOPICS, round(len(set(clauses)) ** 0.5))
+    has_subject = _has_subject(salience, comments)
+    clusters = [one[has_subject[one]] for one in cluster_clauses(vectors, comments, count) if has_subject[one].any()]
+
+    members = np.array([np.isin(np.arange(len(sample)), comments[one]) for one in clusters]).T
+    if rest:
+        members = np.concatenate([members, place_by_words(sample, members, rest)])
+    words = telling_words([[clauses[index] for index in one] for one in clusters])
+    names = suggest_names(starter, np.array([vectors[one].mean(0) for one in clusters]), words, general)
+    topics, distinct = [], sample + rest
+    for cluster, name, own_words, is_member in zip(clusters, names, words, members.T, strict=True):
+        own_rows = sorted(row for index in np.flatnonzero(is_member) for row in rows[distinct[index]])
+        examples = _examples(cluster, clauses, [sample[index] for index in comments[cluster]])
+        topics.append(Topic(name=name, words=own_words, count=len(own_rows), rows=own_rows, examples=examples))
     return sorted(topics, key=lambda topic: -topic["count"])
+
+
+def _split_clauses(comments: Sequence[str]) -> tuple[list[str], np.ndarray]:
+    """Return every clause that has a letter, and the number of the comment that each is in."""
+    found = [
+        (text[start:end].encode(errors="replace").decode(), number)  # the tokenizer refuses half an emoji
+        for number, text in enumerate(comments)
+        for start, end in clause_spans(text[:LONGEST_COMMENT])
+        if any(map(str.isalpha, text[start:end]))
+    ]
+    return [clause for clause, _ in found], np.array([number for _, number in found])
+
+
+def _has_subject(salience: np.ndarray, comments: np.ndarray) -> np.ndarray:
+    """A comment's most salient clause always counts. Another, such as "thanks a lot", counts only if it is salient."""
+    highest = np.full(comments.max() + 1, -np.inf)
+    np.maximum.at(highest, comments, salience)
+    return (salience == highest[comments]) | (salience >= min(0, np.median(salience)))
+
+
+def _examples(cluster: np.ndarray, clauses: Sequence[str], comments: Sequence[str]) -> list[str]:
+    """Return the comments of the most typical clauses, with those that say little else first."""
+    pairs = [(clauses[index], comment) for index, comment in zip(cluster, comments, strict=True)]
+    typical = pairs[: max(_EXAMPLES, len(pairs) // 2)]
+    typical.sort(key=lambda pair: 2 * len(pair[0]) < len(pair[1]))
+    return list(dict.fromkeys(comment for _, comment in typical))[:_EXAMPLES]

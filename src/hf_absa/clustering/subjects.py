@@ -9,12 +9,16 @@ from torch.nn import functional
 from tqdm.auto import tqdm
 
 from hf_absa.starter.adapter import Starter
+from hf_absa.text.scripts import main_scripts
 
-_CLAUSES_AT_ONCE = 512
+_CLAUSES_AT_ONCE = 1024
+_ATTENTION_TEMPERATURE = 2
+# With fewer clauses than this, a script's mean is mostly their subject.
+_FEWEST_FOR_A_SCRIPT = 20
 
 
 class Subjects(NamedTuple):
-    """A row for each clause. `salience` is the starter's logit that it holds an opinion on any general aspect."""
+    """A row for each clause. `salience` is the starter's logit that it holds an opinion on some general name."""
 
     vectors: np.ndarray
     salience: np.ndarray
@@ -22,23 +26,38 @@ class Subjects(NamedTuple):
 
 @torch.no_grad()
 def name_directions(starter: Starter, names: Sequence[str]) -> np.ndarray:
-    """Return the unit vector that the clauses about each name point along."""
+    """Return, for each of these distinct names, the unit vector that clauses about it point along."""
     return starter.head.directions(starter.name_vectors(dict.fromkeys(names, ""))).numpy()
 
 
 @torch.no_grad()
 def read_subjects(starter: Starter, clauses: Sequence[str], general: np.ndarray) -> Subjects:
+    """Average each clause's tokens, favouring those that point along one of the `general` directions."""
     head = starter.head
     directions = torch.from_numpy(general) * head.log_gains[2].exp()
-    vectors, salience = [], []
-    with tqdm(total=len(clauses), desc="Reading", unit="clause", leave=False, disable=None, delay=1) as bar:
-        for start in range(0, len(clauses), _CLAUSES_AT_ONCE):
-            for tokens in starter.token_vectors(clauses[start : start + _CLAUSES_AT_ONCE]):
+    distinct = sorted(set(clauses), key=lambda clause: (len(clause), clause))
+    vectors, salience = {}, {}
+    with tqdm(total=len(distinct), desc="Finding topics", unit="clause", leave=False, disable=None, delay=1) as bar:
+        for start in range(0, len(distinct), _CLAUSES_AT_ONCE):
+            batch = distinct[start : start + _CLAUSES_AT_ONCE]
+            for clause, tokens in zip(batch, starter.token_vectors(batch), strict=True):
                 centred = tokens - head.token_centre
                 logits = (centred @ directions.T).amax(1) + head.biases[2]
-                vectors.append((logits / 2).softmax(0) @ centred)
-                salience.append(float(logits.max()))
-                bar.update()
+                vectors[clause] = (logits / _ATTENTION_TEMPERATURE).softmax(0) @ centred
+                salience[clause] = float(logits.max())
+            bar.update(len(batch))
+    pooled = torch.stack([vectors[clause] for clause in clauses])
+    # Three polarities differ along two directions.
     moods = torch.linalg.svd(head.polarity.weight - head.polarity.weight.mean(0), full_matrices=False).Vh[:2]
-    pooled = torch.stack(vectors)
-    return Subjects(functional.normalize(pooled - pooled @ moods.T @ moods).numpy(), np.array(salience))
+    moodless = functional.normalize(pooled - pooled @ moods.T @ moods).numpy()
+    return Subjects(_without_scripts(moodless, clauses), np.array([salience[clause] for clause in clauses]))
+
+
+def _without_scripts(vectors: np.ndarray, clauses: Sequence[str]) -> np.ndarray:
+    """Move each script's clauses so that their mean is that of all clauses."""
+    scripts = np.array([" ".join(main_scripts([clause], 0.5)) for clause in clauses])
+    mean = vectors.mean(0)
+    for script in np.unique(scripts):
+        if (own := scripts == script).sum() >= _FEWEST_FOR_A_SCRIPT:
+            vectors[own] += mean - vectors[own].mean(0)
+    return vectors

@@ -1,14 +1,21 @@
-"""The words that tell one topic from the others."""
+"""The words that tell one topic from the others, and a name for each."""
 
 from collections import Counter
 from collections.abc import Sequence
 from math import log
 
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+
+from hf_absa.clustering.general_names import GENERAL_NAMES
+from hf_absa.clustering.subjects import name_directions
+from hf_absa.data.schema import NO_ASPECT
+from hf_absa.starter.adapter import Starter
 from hf_absa.text.contacts import mask_contacts
 from hf_absa.text.normalization import plain
 from hf_absa.text.stop_words import function_words
 
-_MOST_WORDS = 8
+_MOST_WORDS, _WORDS_AS_NAMES = 8, 3
 
 
 def content_words(clause: str) -> list[str]:
@@ -33,3 +40,18 @@ def telling_words(groups: Sequence[Sequence[str]]) -> list[list[str]]:
         ranked = sorted(scores, key=lambda word: (-scores[word], word))
         telling.append(([word for word in ranked if scores[word] > 0] or ranked)[:_MOST_WORDS])
     return telling
+
+
+def suggest_names(
+    starter: Starter, centres: np.ndarray, words: Sequence[Sequence[str]], general: np.ndarray
+) -> list[str]:
+    """Give each topic a different name: the general name or telling word that its centre points along most.
+
+    `general` has the directions of GENERAL_NAMES.
+    """
+    own = sorted({word for some in words for word in some[:_WORDS_AS_NAMES]} - {*GENERAL_NAMES, NO_ASPECT})
+    names = [*GENERAL_NAMES, *own]
+    directions = np.concatenate([general, name_directions(starter, own)]) if own else general
+    fits = centres @ directions.T
+    chosen = dict(zip(*linear_sum_assignment(fits, maximize=True), strict=True))
+    return [names[chosen[topic]] if topic in chosen else f"topic {topic + 1}" for topic in range(len(centres))]
