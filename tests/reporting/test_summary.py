@@ -103,8 +103,16 @@ def test_held_out_answers_correct_unlabelled_data(price, model):
     assert price(rows(range(100))) == (count, low, high)
     assert price(TEXTS[100:]) == (150, None, None)
     hold_out(model, answered, is_random=False)
-    assert price(TEXTS)[1] is None
+    assert price(TEXTS) == (175, None, None)
     assert price(rows(range(100), ("", "", "")))[1] is None
+
+
+@pytest.mark.parametrize(("labeller", "is_checked"), [("person", True), ("model: big", False)])
+def test_from_training_to_margins(quick_for, tmp_path, labeller, is_checked):
+    labels = write_csv(tmp_path / "labels.csv", rows(range(60), (labeller, "random", "no"))[:60], HEADER)
+    hf_absa.train(labels, tmp_path / "model", folds=2, **quick_for("stacked-cae"))
+    [row] = (row for row in hf_absa.summarize(tmp_path / "model", TEXTS) if PRICE.items() <= row.items())
+    assert row["low"] <= 100 <= row["high"] if is_checked else row["low"] is None
 
 
 def test_short_texts_in_common_are_no_sample(price, model):
