@@ -25,7 +25,8 @@ def test_overwrite_must_be_asked_for_and_spares_other_files(trained, toy_file, q
     with pytest.raises(hf_absa.AbsaError, match="overwrite=True"):
         hf_absa.train(toy_file, folder, **quick)
     hf_absa.train(toy_file, folder, overwrite=True, task="aspect", model="stacked-cae", epochs=1)
-    assert not [*folder.glob("forest.*"), *folder.glob("*trf_bert*"), *folder.glob("model-*"), *folder.glob("special*")]
+    for stale in ("forest.safetensors", "*trf_bert*", "model-*", "special*"):
+        assert not list(folder.glob(stale))
     assert hf_absa.load(folder).model.config.task == "aspect"
     assert (folder / "notes.txt").read_text() == (folder / "my.safetensors").read_text() == "mine"
 

@@ -96,10 +96,10 @@ def _answer_fold(
 @contextmanager
 def _quiet() -> Iterator[None]:
     """Hide training's messages and progress bars, which the saved model's own fit has shown once."""
-    training = logging.getLogger("hf_absa.training")
-    level = training.level
-    training.setLevel(logging.ERROR)
+    package = logging.getLogger("hf_absa")
+    level = package.level
+    package.setLevel(logging.ERROR)
     try:
         yield
     finally:
-        training.setLevel(level)
+        package.setLevel(level)
