@@ -25,6 +25,8 @@ from hf_absa.models.scores import label_probabilities, to_logits
 
 _INPUTS = ("input_ids", "attention_mask")
 _EXAMPLE_SHAPE = (3, 5)
+# ONNX orders an LSTM's gates as input, output, forget, cell.
+_ONNX_GATES = [0, 3, 1, 2]
 
 
 class _Network(nn.Module):
@@ -48,6 +50,25 @@ class _Network(nn.Module):
         return tuple(outputs)
 
 
+class _WholeLSTM(nn.Module):
+    """A one-layer LSTM as ONNX's own operator. torch 2.11 would unroll it for the length of the example."""
+
+    def __init__(self, lstm: nn.LSTM) -> None:
+        super().__init__()
+        self.size = lstm.hidden_size
+        inward, recurrent, *biases = (
+            one.detach().unflatten(0, (4, -1))[_ONNX_GATES].flatten(0, 1) for one in lstm.parameters()
+        )
+        self.weights = nn.ParameterList(one[None] for one in (inward, recurrent, torch.cat(biases)))
+
+    def forward(self, tokens: Tensor) -> tuple[Tensor]:
+        inputs, shape = (tokens.transpose(0, 1), *self.weights), (tokens.shape[1], 1, tokens.shape[0], self.size)
+        states = torch.onnx.ops.symbolic(
+            "LSTM", inputs, {"hidden_size": self.size}, dtype=tokens.dtype, shape=shape, version=OPSETS[""]
+        )
+        return (states[:, 0].transpose(0, 1),)
+
+
 def check_exportable(model: AbsaPreTrainedModel) -> None:
     if (tfidf := model.parts().tfidf) is not None and not can_export(tfidf):
         raise AbsaError(
@@ -57,6 +78,10 @@ def check_exportable(model: AbsaPreTrainedModel) -> None:
 
 
 def write_graph(model: AbsaPreTrainedModel, path: Path) -> None:
+    """The model is changed on the way, and is of no further use."""
+    for name, module in list(model.named_modules()):
+        if isinstance(module, nn.LSTM):
+            model.set_submodule(name, _WholeLSTM(module))
     parts, node = model.parts(), Nodes()
     given: dict[str, Tensor] = {}  # an example of each result that the hand-written nodes give
     if parts.tfidf is not None:

@@ -122,7 +122,8 @@ class _Int8Copy:
 
     def update(self, model: AbsaPreTrainedModel, wanted: bool) -> None:
         source = model.parts().encoder if wanted else None
-        versions = [] if source is None else [weight._version for weight in source.parameters()]
+        weights = () if source is None else source.parameters()
+        versions = [0 if weight.is_inference() else weight._version for weight in weights]
         if versions != self._versions:
             from hf_absa.inference.int8_layers import Int8Encoder, suits_int8  # ONNX is slow to import
 

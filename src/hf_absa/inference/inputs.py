@@ -17,7 +17,11 @@ def texts_in(inputs: Iterable[Any] | Mapping[str, Any], text_column: str | None 
     """
     if isinstance(inputs, Mapping):
         cells = dict(inputs)
-        if not cells or not all(map(_is_column, cells.values())):
+        if not cells:
+            raise AbsaError('The dict is empty. Expected one such as {"text": "..."}.')
+        # Otherwise the cells have a say, and each batch of one table might choose another column.
+        text_column = text_column or ("text" if "text" in cells else None)
+        if not all(map(_is_column, cells.values())):
             return _text_column([cells], text_column)[0]
         if any(hasattr(type(column), "features") for column in cells.values()):
             raise AbsaError(f"These are several splits. Choose one of {', '.join(map(repr, cells))}.")
