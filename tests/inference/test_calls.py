@@ -54,6 +54,7 @@ def test_a_record_is_one_text(model):
     analyze = pipeline("aspect-sentiment", model=model.model, tokenizer=model.tokenizer)
     assert analyze({"text": TEXTS[0], "tags": ["a"]}) == model({"q": TEXTS[0]}, text_column="q") == model(TEXTS[0])
     assert pd.Series(TEXTS).apply(model)[1] == []
+    assert pd.DataFrame({"id": [1], "text": TEXTS[:1]}).apply(model, axis=1)[0] == model(TEXTS[0])
 
 
 @pytest.mark.parametrize(

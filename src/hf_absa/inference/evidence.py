@@ -22,7 +22,7 @@ _WORD = re.compile(rf"[^\s,;:()\"“”{re.escape(SENTENCE_ENDS)}]+")
 _PASSAGE_WORDS = 40
 _MOST_WORDS = 4
 # A word is evidence if it weighs this share of what the weightiest word does.
-_LEAST_SHARE_OF_SUPPORT, _LEAST_SHARE_OF_FALL = 0.15, 0.3
+_LEAST_SHARE_OF_SUPPORT, _LEAST_SHARE_OF_FALL = 0.25, 0.3
 
 
 def add_evidence_from_support(

@@ -15,7 +15,8 @@ def texts_in(inputs: Iterable[Any] | Mapping[str, Any], text_column: str | None 
     >>> texts_in({"id": 1, "comment": "Good"}), texts_in({"text": ["Good", None]}), texts_in([{"text": "Good"}])
     ('Good', ['Good', ''], ['Good'])
     """
-    if isinstance(inputs, Mapping):
+    is_row = hasattr(type(inputs), "to_frame") and (text_column or "text") in inputs  # as `DataFrame.apply` passes it
+    if is_row or isinstance(inputs, Mapping):
         cells = dict(inputs)
         if not cells:
             raise AbsaError('The dict is empty. Expected one such as {"text": "..."}.')

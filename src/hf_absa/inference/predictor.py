@@ -36,8 +36,9 @@ class Predictor(BaseAnalyzer):
         file = Path(folder, "config.json")
         try:
             self.config = ExportedConfig(**json.loads(file.read_bytes()))  # type: ignore[assignment]
-            self._tokenizer = Tokenizer.from_file(str(file := Path(folder, "tokenizer.json")))
+            # The graph goes first, while memory is free: opening it takes twice its size for a moment.
             self._graph = ExportedGraph(str(file := Path(folder, GRAPH_FILE)), threads)
+            self._tokenizer = Tokenizer.from_file(str(file := Path(folder, "tokenizer.json")))
         except Exception as error:  # the tokenizers library raises no narrower class
             raise AbsaError(f"Cannot load {file}: {first_line(error)}") from error
         self.has_quick_evidence = "support" in self._graph.outputs
