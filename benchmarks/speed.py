@@ -38,15 +38,15 @@ CONTENDERS = {
     "stock, batch 8": ("peer", "stock", "stock"),
     "sentence-transformers, ONNX int8": ("peer", "onnx", "stock"),
     "scikit-learn baseline": ("peer", "baseline", "baseline"),
-    "TRFBert, `load`": ("load", "default", "stock"),
+    "TRFBert, load": ("load", "default", "stock"),
     "TRFBert, stock pipeline": ("text-classification", "default", "stock"),
     "TRFBert, exported": ("predictor", "default-export", "stock"),
-    "`fastest`, `load`": ("load", "fastest", "stock"),
-    "`fastest`, `aspect-sentiment`": ("aspect-sentiment", "fastest", "stock"),
-    "`fastest`, stock pipeline": ("text-classification", "fastest", "stock"),
-    "`fastest`, exported": ("predictor", "fastest-export", "stock"),
-    "CNNAttention, `load`": ("load", "cnn-attention", "baseline"),
-    "StackedCAE, `load`": ("load", "stacked-cae", "baseline"),
+    "fastest, load": ("load", "fastest", "stock"),
+    "fastest, aspect-sentiment": ("aspect-sentiment", "fastest", "stock"),
+    "fastest, stock pipeline": ("text-classification", "fastest", "stock"),
+    "fastest, exported": ("predictor", "fastest-export", "stock"),
+    "CNNAttention, load": ("load", "cnn-attention", "baseline"),
+    "StackedCAE, load": ("load", "stacked-cae", "baseline"),
 }
 ASPECTS = ["batting", "bowling", "team", "team management"]
 
