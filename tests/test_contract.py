@@ -100,7 +100,7 @@ def test_saving_again_changes_nothing(trained, kind, tmp_path):
 
 def test_saved_folder_is_safe_to_share(trained, kind, encoder):
     files = list(trained(kind).iterdir())
-    assert {file.suffix for file in files} == {".json", ".md", ".png", ".py", ".safetensors", ".txt"}
+    assert {file.suffix for file in files} == {".json", ".jsonl", ".md", ".png", ".py", ".safetensors", ".txt"}
     assert len({file.stat().st_mode for file in files}) == 1
     assert not [file.name for file in files if str(encoder.parent).encode() in file.read_bytes()]
 
@@ -177,7 +177,7 @@ def test_test_split_has_no_say(toy_file, quick_for, tmp_path, kind):
     hf_absa.train({**data, "test": other}, tmp_path / "b", **quick_for(kind))
     for file in (tmp_path / "a").iterdir():
         assert (
-            file.name in ("training.json", "README.md", "confusion_matrix.png")
+            file.name in ("training.json", "held_out.jsonl", "README.md", "confusion_matrix.png")
             or file.read_bytes() == (tmp_path / "b" / file.name).read_bytes()
         )
 

@@ -46,7 +46,7 @@ class _Network(nn.Module):
         if "support" in self.outputs:
             outputs.append(support)
         if "embedded" in self.outputs:
-            outputs.append(model.parts().encoder.embeddings(input_ids=input_ids))  # type: ignore[union-attr]
+            outputs.append(model.parts().encoder.embeddings(input_ids=input_ids))  # type: ignore[union-attr, operator]
         return tuple(outputs)
 
 
@@ -92,7 +92,7 @@ def write_graph(model: AbsaPreTrainedModel, path: Path) -> None:
         add_forest(node, parts.forest)
         given["votes"] = torch.zeros(_EXAMPLE_SHAPE[0], len(parts.forest.roots), parts.forest.probabilities.shape[1])
     peaks = {} if parts.encoder is None else input_peaks(parts.encoder, tuple(model.config.frame_ids))
-    if suits_int8(parts.encoder):
+    if parts.encoder is not None and suits_int8(parts.encoder):
         node("Identity", add_layers(node, parts.encoder, peaks), output="tokens")
         given["tokens"] = torch.zeros(*_EXAMPLE_SHAPE, parts.encoder.config.hidden_size)
 

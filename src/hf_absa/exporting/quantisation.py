@@ -78,11 +78,12 @@ def pack_vectors(model: AbsaPreTrainedModel, tokenizer: PreTrainedTokenizerFast)
             parts.tfidf.set_spellings(spellings)
     ranks = ranks_within_scripts(spelling.strip() for spelling in spellings)
     rare = [token for token, rank in enumerate(ranks) if rank > _FINE_TOKENS_A_SCRIPT]
-    parts.encoder.set_input_embeddings(PackedEmbedding(parts.encoder.get_input_embeddings().weight.detach(), rare))
+    vectors = parts.encoder.get_input_embeddings().get_parameter("weight").detach()
+    parts.encoder.set_input_embeddings(PackedEmbedding(vectors, rare))
     return smaller
 
 
-def quantise_products(graph: onnx.GraphProto, node: Nodes, peaks: Mapping[nn.Module, Tensor]) -> None:
+def quantise_products(graph: onnx.GraphProto, node: Nodes, peaks: Mapping[nn.Linear, Tensor]) -> None:
     """Move the linear layers of an encoder that `add_layers` does not know from the graph to `node`, in int8."""
     large = [linear for linear in peaks if min(linear.weight.shape) >= int8_layers.NARROWEST_INT8]
     for constant in [one for one in graph.initializer if len(one.dims) == 2]:

@@ -77,7 +77,7 @@ class Analyzer(BaseAnalyzer):
         known, unknown = count_tokens(*self._encode([text[:1000] for text in texts]).matrix(), self.config)
         foreign = unknown > known
         if 2 * foreign.sum() > (known + unknown > 0).sum():
-            example = " ".join(texts[foreign.argmax()].split())[:40]
+            example = " ".join(texts[int(foreign.argmax())].split())[:40]
             raise AbsaError(
                 f"{source}: the model's vocabulary cannot read most of these texts, such as {example!r}. Use a model "
                 "trained on their language or, for an English model, translate them first."
@@ -90,9 +90,9 @@ class Analyzer(BaseAnalyzer):
         return encode(self.tokenizer, texts)
 
     def _read_segments(self, input_ids: np.ndarray, mask: np.ndarray) -> Reading:
-        inputs = [torch.as_tensor(array, device=self.model.device) for array in (input_ids, mask)]
-        computed = Computed(tokens=self._int8.encoder(*inputs) if self._int8.encoder else None)
-        return self.model.read_segments(*inputs, computed).converted(lambda tensor: tensor.float().cpu().numpy())
+        ids, is_real = (torch.as_tensor(array, device=self.model.device) for array in (input_ids, mask))
+        computed = Computed(tokens=self._int8.encoder(ids, is_real) if self._int8.encoder else None)
+        return self.model.read_segments(ids, is_real, computed).converted(lambda tensor: tensor.float().cpu().numpy())
 
     @contextmanager
     def _running(self, tokens: int) -> Iterator[None]:

@@ -38,7 +38,7 @@ class BaseAnalyzer:
     has_quick_evidence: bool
 
     @overload
-    def __call__(self, texts: str, **options: Any) -> Findings: ...  # type: ignore[overload-overlap]
+    def __call__(self, texts: str, **options: Any) -> Findings: ...
     @overload
     def __call__(self, texts: Iterable[Any], **options: Any) -> Answers: ...
     def __call__(  # type: ignore[misc]

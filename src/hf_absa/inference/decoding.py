@@ -86,7 +86,7 @@ def with_likeliest_polarity(is_reported: np.ndarray, probabilities: np.ndarray) 
 
 def list_findings(logits: Array, config: AbsaConfig, is_listed: np.ndarray | bool = True) -> list[Findings]:
     """Return a finding for each label that `is_listed`, by default all. An unread text gets none."""
-    is_read = (to_numpy(logits) > UNREADABLE_LOGIT).any(-1)
+    is_read = to_numpy(logits).max(-1) > UNREADABLE_LOGIT
     probabilities = probability_grid(logits, config)
     cells = np.flatnonzero(np.broadcast_to(is_listed & is_read[:, None, None], probabilities.shape))
     cells = cells[np.argsort(-probabilities.take(cells), kind="stable")]

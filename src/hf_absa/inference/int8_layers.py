@@ -14,7 +14,7 @@ from transformers import PreTrainedModel
 
 from hf_absa.inference.onnx_nodes import RUNTIME_DOMAIN, Nodes
 from hf_absa.inference.sessions import open_session
-from hf_absa.models.unpadded import has_bert_layers
+from hf_absa.models.unpadded import BertModule, has_bert_layers
 
 # Narrower products stay in floating point: they cost little, and their rounding moves labels most.
 NARROWEST_INT8 = 256
@@ -29,7 +29,7 @@ _SAMPLE_SHAPE, _COMMON_TOKENS = (4, 24), 2000
 _IR_VERSION = 10
 
 
-def suits_int8(encoder: PreTrainedModel | None) -> bool:
+def suits_int8(encoder: BertModule | None) -> bool:
     """Whether `add_layers` can compute this encoder, and would gain by it."""
     if encoder is None or not has_bert_layers(encoder) or encoder.config.hidden_act != "gelu":
         return False
@@ -41,7 +41,7 @@ def suits_int8(encoder: PreTrainedModel | None) -> bool:
 class Int8Encoder:
     """Gives what `encode_unpadded` gives, several times faster, from a copy of the layers' weights."""
 
-    def __init__(self, encoder: PreTrainedModel, frame_ids: tuple[int, ...]) -> None:
+    def __init__(self, encoder: BertModule, frame_ids: tuple[int, ...]) -> None:
         self.embeddings, node = encoder.embeddings, Nodes()
         node("Identity", add_layers(node, encoder, input_peaks(encoder, frame_ids)), output="tokens")
         embedded, mask, tokens = (
@@ -64,14 +64,14 @@ class Int8Encoder:
 
 
 @torch.no_grad()
-def input_peaks(encoder: PreTrainedModel, frame_ids: tuple[int, ...]) -> dict[nn.Module, Tensor]:
+def input_peaks(encoder: PreTrainedModel, frame_ids: tuple[int, ...]) -> dict[nn.Linear, Tensor]:
     """Return the highest value in each input channel of each linear layer.
 
     The same few channels stand out in any text, so a fixed sample of common tokens serves, and needs no data.
     """
     peaks = {}
 
-    def observe(linear: nn.Module, inputs: tuple[Tensor, ...]) -> None:
+    def observe(linear: nn.Linear, inputs: tuple[Tensor, ...]) -> None:
         peaks[linear] = inputs[0].abs().flatten(0, -2).amax(0)
 
     highest = min(_COMMON_TOKENS, encoder.config.vocab_size)
@@ -84,7 +84,7 @@ def input_peaks(encoder: PreTrainedModel, frame_ids: tuple[int, ...]) -> dict[nn
     return peaks
 
 
-def add_layers(node: Nodes, encoder: PreTrainedModel, peaks: Mapping[nn.Module, Tensor]) -> str:
+def add_layers(node: Nodes, encoder: BertModule, peaks: Mapping[nn.Linear, Tensor]) -> str:
     """Compute the tokens' vectors from `embedded` and `attention_mask`. Only attention sees the padding."""
     size, heads = encoder.config.hidden_size, encoder.config.num_attention_heads
     head_size = size // heads
@@ -107,7 +107,7 @@ def add_layers(node: Nodes, encoder: PreTrainedModel, peaks: Mapping[nn.Module, 
     text_heads = node("Add", node("Mul", rows, heads), np.arange(heads))
     from_heads = node("Add", node("Mul", text_heads, node("Shape", mask, start=1)), columns)
 
-    def add_and_norm(inputs: str, block: nn.Module, skipped: str, after_gelu: bool = False) -> str:
+    def add_and_norm(inputs: str, block: BertModule, skipped: str, after_gelu: bool = False) -> str:
         change = add_linear(node, inputs, block.dense.weight, block.dense.bias, after_gelu=after_gelu)
         norm = block.LayerNorm
         gains = (one.detach().numpy() for one in (norm.weight, norm.bias))

@@ -78,7 +78,7 @@ def _load_tokenizer(name: str, config: AbsaConfig, options: dict[str, Any]) -> P
     try:
         dict(json.loads(Path(str(cached_file(name, file, **options))).read_bytes()))
         cached_file(name, file := "tokenizer.json", **options)
-        return AutoTokenizer.from_pretrained(name, config=config, **options)
+        return AutoTokenizer.from_pretrained(name, config=config, **options)  # type: ignore[return-value]
     except Exception as error:  # the tokenizers library raises no narrower class
         raise ValueError(f"its {file} is missing or damaged ({first_line(error)[:80]}). {advice}") from error
 

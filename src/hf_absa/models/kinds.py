@@ -6,7 +6,9 @@ from .modeling_stacked_cae import StackedCAEModel
 from .modeling_trf_bert import TRFBertModel
 
 MODELS: dict[str, type[AbsaPreTrainedModel]] = {
-    model.config_class.model_type: model for model in (TRFBertModel, StackedCAEModel, CNNAttentionModel)
+    "trf-bert": TRFBertModel,
+    "stacked-cae": StackedCAEModel,
+    "cnn-attention": CNNAttentionModel,
 }
 # What only some models' folders hold.
 OPTIONAL_FILES = frozenset({GRAPH_FILE, PREDICTOR_FILE}.union(*(model.own_files for model in MODELS.values())))

@@ -28,7 +28,7 @@ class CNNAttentionModel(AbsaPreTrainedModel):
 
     def __init__(self, config: CNNAttentionConfig) -> None:
         super().__init__(config)
-        self.tfidf = Tfidf(**config.features)
+        self.tfidf = Tfidf(**config.features or {})
         self.linear = LinearScorer(config, len(self.tfidf.terms)) if config.linear_share else None
         self.embeddings = nn.Embedding(config.vocab_size, config.embedding_size)
         self.dropout = nn.Dropout(config.input_dropout)

@@ -45,7 +45,7 @@ class StackedCAEModel(AbsaPreTrainedModel):
 
     def __init__(self, config: StackedCAEConfig) -> None:
         super().__init__(config)
-        self.tfidf = Tfidf(**config.features)
+        self.tfidf = Tfidf(**config.features or {})
         sizes = [config.input_size, *config.hidden_sizes]
         self.layers = nn.ModuleList(ContractiveLayer(*pair, config.activation) for pair in pairwise(sizes))
         self.head = AbsaHead(config, sizes[-1], config.head_dropout)

@@ -25,8 +25,8 @@ class Reading(NamedTuple):
     """
 
     scores: Scores
-    coverage: Array | None = None
-    support: Array | None = None
+    coverage: Array = None
+    support: Array = None
 
     def converted(self, convert: Callable[[Array], Array]) -> "Reading":
         extras = (None if array is None else convert(array) for array in (self.coverage, self.support))

@@ -82,7 +82,7 @@ class Sidecar:
             for key, tensor in load(content).items():
                 part, name = key.split(".")
                 parts[part][name] = tensor
-            (tfidf := Tfidf(**config.features)).load_state_dict(parts["tfidf"])
+            (tfidf := Tfidf(**config.features or {})).load_state_dict(parts["tfidf"])
             if (linear := LinearScorer(config, len(tfidf.terms)) if config.linear_share else None) is not None:
                 linear.load_state_dict(parts["linear"])
             sidecar = cls(tfidf, Forest(**parts["forest"]), linear)

@@ -30,7 +30,9 @@ class SparseRows(NamedTuple):
         return matrix.index_put_((self.rows(), self.columns), self.values)
 
     def to(self, device: torch.device) -> "SparseRows":
-        return self._make(part.to(device) if isinstance(part, Tensor) else part for part in self)
+        starts, columns, values = (part.to(device) for part in (self.starts, self.columns, self.values))
+        coverage = None if self.coverage is None else self.coverage.to(device)
+        return SparseRows(starts, columns, values, self.width, coverage)
 
 
 def coverage_of(features: Tensor | SparseRows) -> Tensor | None:

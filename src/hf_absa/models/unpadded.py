@@ -3,19 +3,23 @@
 Comments differ so much in length that most of an unsorted batch is padding. Only attention needs the padded shape.
 """
 
+from typing import Any, TypeAlias
+
 from torch import Tensor
 from torch.nn import functional
 from transformers import PreTrainedModel
 
 # These families have the same layers, under the same names.
 _BERT_FAMILIES = ("bert", "camembert", "roberta", "xlm-roberta")
+# An encoder of one of those families, or a part of it. Their classes share no base that names the layers.
+BertModule: TypeAlias = Any
 
 
 def has_bert_layers(encoder: PreTrainedModel) -> bool:
     return encoder.config.model_type in _BERT_FAMILIES and not encoder.config.is_decoder
 
 
-def encode_unpadded(encoder: PreTrainedModel, input_ids: Tensor, mask: Tensor) -> Tensor:
+def encode_unpadded(encoder: BertModule, input_ids: Tensor, mask: Tensor) -> Tensor:
     """Return what the encoder's `last_hidden_state` holds for the real tokens. The padding's vectors are arbitrary."""
     real = mask.flatten().nonzero()[:, 0]
     places = (mask.flatten().cumsum(0) - 1).view(mask.shape)

@@ -4,7 +4,7 @@ import json
 import string
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
-from typing import Any
+from typing import Any, cast
 
 import torch
 from tokenizers import Regex, Tokenizer, models, normalizers, pre_tokenizers, processors
@@ -78,7 +78,7 @@ def cut_vocabulary(
         letters: More Latin letters to keep, beyond a-z and Hausa's.
         needed: More token ids to keep.
     """
-    old = encoder.get_input_embeddings()
+    old = cast("torch.nn.Embedding", encoder.get_input_embeddings())
     room = (_ENCODER_NUMBERS - encoder.num_parameters() + old.weight.numel()) // old.weight.shape[1]
     smaller, kept = prune(
         tokenizer,
