@@ -6,6 +6,8 @@ from toys import toy_rows
 
 import hf_absa
 from hf_absa.starter.adapter import load_starter
+from hf_absa.text.encoding import encode
+from hf_absa.training.frozen_layers import CachedScorer
 
 TEXTS = ["rice great", "really bill awful", "here again"]
 
@@ -65,3 +67,27 @@ def test_romanised_bangla_is_learned_from_bangla_script(tmp_path):
     hf_absa.train(rows, tmp_path, model="stacked-cae")
     found = hf_absa.load(tmp_path)(["khabar valo", "dam kharap"])
     assert [(one["aspect"], one["polarity"]) for (one,) in found] == [("food", "positive"), ("price", "negative")]
+
+
+@pytest.mark.parametrize("remembered", [0, 2, 4])
+def test_cached_layers_give_the_models_own_scores(tmp_path, remembered):
+    hf_absa.train(TEXTS, tmp_path, aspects=["rice", "bill"])
+    analyzer = hf_absa.load(tmp_path, precision="fp32")
+    model, tokens = analyzer.model, encode(analyzer.tokenizer, [*TEXTS, "rice great today. bill awful again! " * 9])
+    scorer = CachedScorer(model, 1)
+    scorer.remember(tokens.select(slice(remembered)))
+    assert bool(scorer.states) == bool(remembered)
+    cached, own = (model.score_texts(*tokens.padded(), one) for one in (scorer, model.score_with_encoder))
+    torch.testing.assert_close(cached, own, atol=0.02, rtol=0)
+
+
+def test_few_labels_move_the_starters_weights_half_way(tmp_path, monkeypatch):
+    def weights(name, share=None):
+        if share is not None:
+            monkeypatch.setattr("hf_absa.training.recipes.trf_starter._kept_share", lambda _: share)
+        hf_absa.train(records(50), tmp_path / name, epochs=2, use_forest=False, refit=False, precision="fp32")
+        return hf_absa.load(tmp_path / name, precision="fp32").model.head.polarity.weight
+
+    usual, start, end = weights("usual"), weights("start", 0), weights("end", 1)
+    assert not torch.equal(start, end)
+    torch.testing.assert_close(usual, (start + end) / 2)

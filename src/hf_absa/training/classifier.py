@@ -26,7 +26,8 @@ class Classifier:
     """The part of a model that learns by gradient descent.
 
     Attributes:
-        groups: The optimizer's groups, each with its `lr`.
+        groups: The optimizer's groups, each with its `lr`. A group with a `kept_share` keeps only that share of what
+            a stage changes in it.
         penalty: Asked after each batch is scored, and added to its loss.
     """
 
@@ -43,7 +44,7 @@ class Classifier:
             with self.job.accelerator.autocast():
                 return validation.validation_record(validation.scores(self.model, self.scorer))
 
-        self.job.fit(self._stage(self.name, self._with_soft_targets(train), validate, 1))
+        self._fit(self._stage(self.name, self._with_soft_targets(train), validate, 1))
 
     def refit(self, final: Encoded) -> None:
         """Learn the validation texts at a low rate, mixed with as many training texts so that those are kept."""
@@ -51,13 +52,20 @@ class Classifier:
         if old < total:
             repeated = np.random.default_rng(self.job.settings.seed).permutation(old)[: total - old]
             texts = self._with_soft_targets(final).select([*repeated.tolist(), *range(old, total)])
-            self.job.fit(self._stage("last pass", texts, None, _REFIT_RATE_SHARE), **_REFIT)
+            self._fit(self._stage("last pass", texts, None, _REFIT_RATE_SHARE), **_REFIT)
 
     def repeat(self, final: Encoded, start: dict[str, Tensor]) -> None:
         """Train again from the `start` weights on all these texts, for as long as was found best."""
         kept = next(record["epoch"] for record in self.job.details["history"][self.name] if record["kept"])
         self.model.load_state_dict(start)
-        self.job.fit(self._stage("last pass", self._with_soft_targets(final), None, 1), epochs=kept, min_steps=0)
+        self._fit(self._stage("last pass", self._with_soft_targets(final), None, 1), epochs=kept, min_steps=0)
+
+    def _fit(self, stage: Stage, **changes: Any) -> None:
+        held = [group for group in self.groups if "kept_share" in group]
+        starts = [(one, one.detach().clone(), group["kept_share"]) for group in held for one in group["params"]]
+        self.job.fit(stage, **changes)
+        for parameter, start, share in starts:
+            parameter.data.lerp_(start.to(parameter.device), 1 - share)
 
     def _with_soft_targets(self, texts: Encoded) -> Encoded:
         if self.job.soft_targets is None:

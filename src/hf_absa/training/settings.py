@@ -52,9 +52,9 @@ class TaskSettings:
     favour_rare: float = _setting(
         0.3, "How far rare polarities are favoured. 0 gives a little more pair F1, and less macro-F1.", _FROM_ZERO
     )
-    token_dropout: float = _setting(0.0, "The chance that training skips a token.", _SHARE)
+    token_dropout: float = _setting(0.0, "The chance that training skips a token. Not used with the starter.", _SHARE)
     plain_share: float = _setting(
-        0.0, "The chance that training reads a text in lower case, without punctuation or emoji.", _SHARE
+        0.0, "The chance that a text is read with no capitals, punctuation or emoji. Not used with the starter.", _SHARE
     )
     romanised_share: float = _setting(
         1.0, "The share of the texts in Bangla script that are also learned in Latin letters.", _UP_TO_ALL
@@ -68,7 +68,9 @@ class LoopSettings:
     seed: int = _setting(0, "The seed of all random choices.", _SEED)
     epochs: int = _setting(4, "The most passes over the training texts.")
     min_steps: int = _setting(
-        200, "Little data gets more epochs, to reach this many steps, unless you set `epochs`.", _FROM_ZERO
+        200,
+        "Unless you set `epochs`, little data gets more, to reach this many steps; with the starter, 30% of them.",
+        _FROM_ZERO,
     )
     patience: int = _setting(3, "Training stops after this many epochs with no gain.")
     batch_size: int = _setting(16, "The texts in one batch, over all processes.")

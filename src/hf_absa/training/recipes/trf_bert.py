@@ -6,7 +6,6 @@ from functools import partial
 
 from transformers import PreTrainedTokenizerFast
 
-from hf_absa.data.schema import NEUTRAL
 from hf_absa.inference.analyzer import Analyzer
 from hf_absa.models.configuration_trf_bert import TRFBertConfig
 from hf_absa.models.modeling_trf_bert import TRFBertModel
@@ -24,14 +23,13 @@ from hf_absa.training.examples import Encoded
 from hf_absa.training.forest_fitting import fit_sidecar
 from hf_absa.training.job import Job, Tuned
 from hf_absa.training.recipes.trf_fusion import fit_fusion
+from hf_absa.training.recipes.trf_starter import for_starter, forest_trust
 from hf_absa.training.settings import TRFBertSettings
 
 logger = logging.getLogger(__name__)
 
 # Without the starter, more layers than this gain nothing.
 _PLAIN_LAYERS = 6
-# The forest gets half its usual say on a label that has this many examples. The starter needs none.
-_EXAMPLES_FOR_HALF_TRUST = 50
 
 
 def starter_fits(settings: TRFBertSettings) -> bool:
@@ -51,6 +49,8 @@ def train_trf_bert(job: Job[TRFBertSettings]) -> Tuned:
     new = [parameter for name, parameter in model.named_parameters() if not name.startswith("encoder.")]
     groups = [{"params": pretrained, "lr": settings.learning_rate}, {"params": new, "lr": settings.head_learning_rate}]
     classifier = Classifier("encoder", job, model, tokenizer, model.score_with_encoder, groups)
+    if job.from_starter:
+        classifier = for_starter(classifier, model)
     classifier.fit(train, validation)
     model.round_weights()
 
@@ -68,7 +68,7 @@ def train_trf_bert(job: Job[TRFBertSettings]) -> Tuned:
 
     if settings.use_forest:
         if job.from_starter:
-            config.forest_trust = _forest_trust(train.select(range(len(job.originals))))
+            config.forest_trust = forest_trust(train.select(range(len(job.originals))))
         sidecar = sidecar_of(train)
         scorers = (model.score_with_encoder, partial(sidecar.score, config=config))
         parts = [validation.scores(model, scorer) for scorer in scorers]
@@ -109,12 +109,3 @@ def _initial_model(job: Job[TRFBertSettings]) -> tuple[TRFBertModel, PreTrainedT
         start_from_names(model, tokenizer, tokens.select(slice(len(job.train))))
     model.round_weights()
     return model, tokenizer, spellings
-
-
-def _forest_trust(train: Encoded) -> list[float]:
-    """Return the forest's say on each aspect, and on polarity, where the rarer of praise and complaint counts."""
-    config = train.config
-    counts = train.targets.view(-1, *config.grid).sum(0)
-    opinions = (count for name, count in zip(config.polarities, counts.sum(0), strict=False) if name != NEUTRAL)
-    examples = [*counts.sum(1), min(opinions, default=0)]
-    return [round(float(count / (count + _EXAMPLES_FOR_HALF_TRUST)), 3) for count in examples]

@@ -1,0 +1,56 @@
+"""How TRFBert learns from labels without forgetting what the starter knows."""
+
+import math
+from dataclasses import replace
+
+from hf_absa.data.schema import NEUTRAL
+from hf_absa.models.modeling_trf_bert import TRFBertModel
+from hf_absa.text.encoding import encode
+from hf_absa.training.classifier import Classifier
+from hf_absa.training.examples import Encoded
+from hf_absa.training.frozen_layers import CachedScorer
+
+# The forest gets half its usual say on a label that has this many examples. The starter needs none.
+_EXAMPLES_FOR_HALF_TRUST = 50
+_STEP_SHARE = 0.3
+# How common each label is has to be learned anew, and quickly.
+_BIAS_RATE_GAIN = 5
+
+
+def for_starter(classifier: Classifier, model: TRFBertModel) -> Classifier:
+    """Return the classifier with fewer steps, and with its weights drawn back towards the starter's after them."""
+    job, settings = classifier.job, classifier.job.settings
+    # The starter has met varied forms of text already, and unchanged texts can be cached.
+    settings = replace(settings, token_dropout=0.0, plain_share=0.0, min_steps=int(_STEP_SHARE * settings.min_steps))
+    encoder, head = classifier.groups
+    biases = [model.head.aspect.bias, model.head.polarity_prior.weight]
+    weights = [one for one in head["params"] if all(one is not bias for bias in biases)]
+    share = _kept_share(len(job.originals))
+    groups = [
+        encoder | {"kept_share": share},
+        head | {"params": weights, "kept_share": share},
+        {"params": biases, "lr": _BIAS_RATE_GAIN * head["lr"]},
+    ]
+    classifier = replace(classifier, job=replace(job, settings=settings), groups=groups)
+
+    frozen = sum(not any(one.requires_grad for one in layer.parameters()) for layer in model.encoder.encoder.layer)
+    if not frozen or settings.train_embeddings:
+        return classifier
+    scorer = CachedScorer(model.to(job.accelerator.device), frozen)
+    with job.accelerator.autocast():
+        scorer.remember(encode(classifier.tokenizer, [one["text"] for one in (*job.train, *job.validation)]))
+    return replace(classifier, scorer=scorer)
+
+
+def _kept_share(texts: int) -> float:
+    """Half of the change is kept with 50 texts, and three quarters with 1,000: more texts deserve more trust."""
+    return min(max(0.5 + math.log(texts / 50) / 12, 0.5), 0.9)
+
+
+def forest_trust(train: Encoded) -> list[float]:
+    """Return the forest's say on each aspect, and on polarity, where the rarer of praise and complaint counts."""
+    config = train.config
+    counts = train.targets.view(-1, *config.grid).sum(0)
+    opinions = (count for name, count in zip(config.polarities, counts.sum(0), strict=False) if name != NEUTRAL)
+    examples = [*counts.sum(1), min(opinions, default=0)]
+    return [round(float(count / (count + _EXAMPLES_FOR_HALF_TRUST)), 3) for count in examples]
