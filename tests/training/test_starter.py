@@ -17,6 +17,8 @@ def records(count, keep=lambda row: True):
 
 
 def test_a_model_from_names_answers_as_the_starter_and_needs_it_no_more(tmp_path, monkeypatch):
+    for limit in ("_MOST_ENCODER_TOKENS", "_COMMON_TOKENS"):  # so that even this vocabulary is cut
+        monkeypatch.setattr(f"hf_absa.text.vocabulary.{limit}", 5)
     hf_absa.train(TEXTS, tmp_path, aspects=["Rice", "bill=what it costs"])
     starter = load_starter()
     queries, weight, bias = starter.head.aspect_weights(starter.name_vectors({"bill": "what it costs", "rice": ""}))
@@ -25,6 +27,8 @@ def test_a_model_from_names_answers_as_the_starter_and_needs_it_no_more(tmp_path
 
     monkeypatch.setattr("hf_absa.starter.adapter.STARTER_FILE", tmp_path / "absent")
     model = hf_absa.load(tmp_path, precision="fp32")
+    assert "khabar" in model.tokenizer.get_vocab()
+    assert len(model.tokenizer) < len(starter.tokenizer)
     assert (model.config.aspects, model.config.polarities) == (["bill", "rice"], ["negative", "neutral", "positive"])
     model.config.polarity_shifts = ()
     torch.testing.assert_close(model.logits(TEXTS).sigmoid(), expected.flatten(1), atol=5e-3, rtol=0)

@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from typing import Any, cast
 
-import torch
 from tokenizers import Regex, Tokenizer, models, normalizers, pre_tokenizers, processors
 from transformers import PreTrainedModel, PreTrainedTokenizerFast
 
@@ -79,7 +78,7 @@ def cut_vocabulary(
         needed: More token ids to keep.
     """
     old = cast("torch.nn.Embedding", encoder.get_input_embeddings())
-    room = (_ENCODER_NUMBERS - encoder.num_parameters() + old.weight.numel()) // old.weight.shape[1]
+    room = (_ENCODER_NUMBERS - encoder.num_parameters() + table.weight.numel()) // table.weight.shape[1]
     smaller, kept = prune(
         tokenizer,
         {*HOME_SCRIPTS, *scripts, *main_scripts(texts)},
@@ -89,10 +88,9 @@ def cut_vocabulary(
         _HAUSA_LETTERS + letters + latin_letters(texts),
     )
     if len(kept) < len(tokenizer):
-        vectors = old.weight.detach()[kept]
-        frozen = not old.weight.requires_grad
-        encoder.set_input_embeddings(torch.nn.Embedding.from_pretrained(vectors, frozen, old.padding_idx))
-        encoder.config.vocab_size = len(kept)
+        # The same module, since a model built around the encoder would fill a new one with noise.
+        table.weight.data = table.weight.data[kept]
+        table.num_embeddings = encoder.config.vocab_size = len(kept)
     return smaller
 
 
