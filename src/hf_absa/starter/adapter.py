@@ -3,7 +3,8 @@
 import json
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from copy import deepcopy
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -37,6 +38,11 @@ class Starter:
     tokenizer: PreTrainedTokenizerFast
     head: NameHead
     own_token_ids: Sequence[int] = ()
+
+    def copy(self) -> "Starter":
+        """Return a copy to train. It shares the token vectors, which are most of the weights, until they are cut."""
+        vectors = self.encoder.get_input_embeddings().get_parameter("weight")
+        return replace(self, encoder=deepcopy(self.encoder, {id(vectors): torch.nn.Parameter(vectors.data)}))
 
     @torch.no_grad()
     def token_vectors(self, texts: Sequence[str], fast: bool = True) -> list[Tensor]:
@@ -84,7 +90,7 @@ def load_starter(layers: int | None = None, download: bool = True) -> Starter:
         if f"{name}.up" in tensors:
             module.get_parameter("weight").addmm_(tensors[f"{name}.up"].float(), tensors[f"{name}.down"].float())
     changes = tensors["tokens.codes"].float() @ tensors["tokens.basis"].float()
-    encoder.get_input_embeddings().weight.index_add_(0, tensors["tokens.ids"].long(), changes)
+    encoder.get_input_embeddings().get_parameter("weight").index_add_(0, tensors["tokens.ids"].long(), changes)
 
     depths = {int(name.split(".")[1]) for name in tensors if name.startswith("heads.")}
     depth = min(sorted(depths), key=lambda depth: abs(depth - encoder.config.num_hidden_layers))

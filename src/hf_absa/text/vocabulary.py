@@ -4,7 +4,7 @@ import json
 import string
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
-from typing import Any, cast
+from typing import Any
 
 from tokenizers import Regex, Tokenizer, models, normalizers, pre_tokenizers, processors
 from transformers import PreTrainedModel, PreTrainedTokenizerFast
@@ -77,7 +77,7 @@ def cut_vocabulary(
         letters: More Latin letters to keep, beyond a-z and Hausa's.
         needed: More token ids to keep.
     """
-    old = cast("torch.nn.Embedding", encoder.get_input_embeddings())
+    table: Any = encoder.get_input_embeddings()
     room = (_ENCODER_NUMBERS - encoder.num_parameters() + table.weight.numel()) // table.weight.shape[1]
     smaller, kept = prune(
         tokenizer,

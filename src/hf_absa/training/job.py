@@ -13,6 +13,7 @@ from hf_absa.data.schema import Example
 from hf_absa.evaluation.tuning import polarity_shifts
 from hf_absa.inference.analyzer import Analyzer
 from hf_absa.models.configuration_absa import AbsaConfig
+from hf_absa.starter.adapter import Starter
 from hf_absa.text.encoding import encode
 from hf_absa.text.scripts import latin_letters, main_scripts
 from hf_absa.text.tokenizer import token_settings
@@ -64,6 +65,7 @@ class Job(Generic[AnySettings]):
         polarities: Polarities that need no examples, because the starter or a teacher knows them.
         from_starter: Whether the model begins from the starter.
         copies: How many of the `train` texts, at their end, are romanised copies of the others.
+        starters: The starter as it was loaded, by depth. The folds of a cross-validation share it.
     """
 
     train: Sequence[Example]
@@ -77,6 +79,7 @@ class Job(Generic[AnySettings]):
     from_starter: bool = False
     copies: int = 0
     soft_targets: SoftTargets | None = None
+    starters: dict[int | None, Starter] = field(default_factory=dict)
     details: Details = field(default_factory=lambda: Details(history={}))
 
     @property

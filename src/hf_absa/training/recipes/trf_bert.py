@@ -82,7 +82,9 @@ def _initial_model(job: Job[TRFBertSettings]) -> tuple[TRFBertModel, PreTrainedT
     settings, layers = job.settings, job.settings.encoder_layers
     if layers == "auto":
         layers = None if job.from_starter else _PLAIN_LAYERS
-    starter = load_starter(layers) if job.from_starter else None
+    if job.from_starter and (layers not in job.starters or settings.train_embeddings):
+        job.starters[layers] = load_starter(layers)
+    starter = job.starters[layers].copy() if job.from_starter else None
     encoder, tokenizer = (starter.encoder, starter.tokenizer) if starter else load_encoder(settings.encoder, layers)
     needed: Sequence[int] = ()
     if starter:
