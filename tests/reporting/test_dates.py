@@ -50,6 +50,7 @@ def test_not_dates(cell):
 def test_the_whole_column_settles_the_order():
     assert read(["01/02/2024", "13/02/2024"])[0] == date(2024, 2, 1)
     assert read(["01/02/2024", "02/13/2024"])[0] == date(2024, 1, 2)
+    assert read(["01/02/2024", "13/02/2024", *["02/13/2024"] * 50])[:2] == [date(2024, 1, 2), None]
     assert read(["01/02/2024", "13/02/2024"], day_first=False) == [date(2024, 1, 2), None]
 
 

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
@@ -31,6 +32,8 @@ _YEAR_FIRST = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?!\d)|(\d{4})(\d\d)(\
 _YEAR_LAST = re.compile(r"(?<![\d-])(\d\d?)(?:[/.]|-(?=\d\d?-\d{4}))(\d\d?)[-/.](\d{4}|\d\d)(?!\d)")
 # Exporters write 1970, 1900 or 9999 for "no date", which would stretch the trend over decades.
 _YEARS = range(1971, 2100)
+# One order of day and month wins if it is this many times as common as the other, whose cells then go unread.
+_CLEAR_MAJORITY = 50
 
 
 class _Readings(NamedTuple):
@@ -74,7 +77,7 @@ def find_dates(table: Table, name: str | None, day_first: bool | None) -> DateCo
 
 def _settle(table: Table, position: int, day_first: bool | None) -> DateColumn | None:
     """Take the order of day and month from the cells that can be read only one way."""
-    orders: set[bool] = set()
+    orders: Counter[bool] = Counter()
     doubtful: tuple[int, str] | None = None
     dated = real_cells = False
     for number, cells in table.rows:
@@ -82,18 +85,18 @@ def _settle(table: Table, position: int, day_first: bool | None) -> DateColumn |
         dated |= bool(one or other)
         real_cells |= isinstance(cell, date)
         if bool(one) != bool(other):
-            orders.add(bool(one))
+            orders[bool(one)] += 1
         elif one != other:
             doubtful = doubtful or (number, cell_text(cell))
     if day_first is None and doubtful:
-        if len(orders) != 1:
+        day_first = orders[True] > orders[False]
+        if not orders or orders[day_first] < _CLEAR_MAJORITY * orders[not day_first]:
             cause = "the column has both orders" if orders else "no other date settles it"
             raise AbsaError(
                 f"{table.where(doubtful[0])}: {doubtful[1][:40]!r} in {table.columns[position]!r} could be "
                 f"day/month or month/day, and {cause}. "
                 f"Choose with {option('day_first', True)} or {option('day_first', False)}."
             )
-        (day_first,) = orders
     return DateColumn(position, day_first, real_cells and bool(orders) and not doubtful) if dated else None
 
 
