@@ -66,7 +66,9 @@ class LoopSettings:
     """The training loop."""
 
     seed: int = _setting(0, "The seed of all random choices.", _SEED)
-    epochs: int = _setting(4, "The most passes over the training texts.")
+    epochs: int = _setting(
+        4, "The most passes over the training texts. Unless you set it, the starter takes one fewer."
+    )
     min_steps: int = _setting(
         200,
         "Unless you set `epochs`, little data gets more, to reach this many steps; with the starter, 30% of them.",

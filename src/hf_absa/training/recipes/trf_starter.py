@@ -12,7 +12,8 @@ from hf_absa.training.frozen_layers import CachedScorer
 
 # The forest gets half its usual say on a label that has this many examples. The starter needs none.
 _EXAMPLES_FOR_HALF_TRUST = 50
-_STEP_SHARE = 0.3
+# Longer training learns the labels' mistakes, and forgets plain sentences.
+_EPOCH_SHARE, _STEP_SHARE = 0.75, 0.3
 # How common each label is has to be learned anew, and quickly.
 _BIAS_RATE_GAIN = 5
 
@@ -21,7 +22,10 @@ def for_starter(classifier: Classifier, model: TRFBertModel) -> Classifier:
     """Return the classifier with fewer steps, and with its weights drawn back towards the starter's after them."""
     job, settings = classifier.job, classifier.job.settings
     # The starter has met varied forms of text already, and unchanged texts can be cached.
-    settings = replace(settings, token_dropout=0.0, plain_share=0.0, min_steps=int(_STEP_SHARE * settings.min_steps))
+    settings = replace(settings, token_dropout=0.0, plain_share=0.0)
+    if settings.min_steps:  # or the user chose the epochs
+        epochs, steps = math.ceil(_EPOCH_SHARE * settings.epochs), int(_STEP_SHARE * settings.min_steps)
+        settings = replace(settings, epochs=epochs, min_steps=steps)
     encoder, head = classifier.groups
     biases = [model.head.aspect.bias, model.head.polarity_prior.weight]
     weights = [one for one in head["params"] if all(one is not bias for bias in biases)]
@@ -43,8 +47,8 @@ def for_starter(classifier: Classifier, model: TRFBertModel) -> Classifier:
 
 
 def _kept_share(texts: int) -> float:
-    """Half of the change is kept with 50 texts, and three quarters with 1,000: more texts deserve more trust."""
-    return min(max(0.5 + math.log(texts / 50) / 12, 0.5), 0.9)
+    """Half of the change is kept with 50 texts, and two thirds with 1,000: more texts deserve more trust."""
+    return min(max(0.5 + math.log(texts / 50) / 18, 0.5), 0.85)
 
 
 def forest_trust(train: Encoded) -> list[float]:
