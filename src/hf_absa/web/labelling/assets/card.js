@@ -4,7 +4,7 @@ import { POLARITIES, ask, attempt, byId, counted, describe, element, refresh, sa
 
 // An aspect's three keys are one column of the keyboard.
 const KEYS = ["1234567890", "QWERTYUIOP", "ASDFGHJKL;"];
-const TAB = crypto.randomUUID();
+const TAB = (sessionStorage.tab ??= crypto.randomUUID());
 const MOST_UNDOS = 100;
 const WAITING = "Waiting for the suggestion…";
 
