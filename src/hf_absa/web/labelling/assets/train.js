@@ -13,7 +13,7 @@ function showCounts({ aspects, enough }) {
   const polarities = [...new Set([...POLARITIES, ...aspects.flatMap((aspect) => Object.keys(aspect.counts))])];
   const heading = element("tr", {}, ...["Aspect", ...polarities].map((name) => element("th", {}, name)));
   const rows = aspects.map(({ name, counts }) => {
-    const cell = (count = 0) => element("td", { className: count < enough ? "few" : "" }, number(count));
+    const cell = (count = 0) => element("td", { className: count < enough ? "scarce" : "" }, number(count));
     return element("tr", {}, element("th", {}, name), ...polarities.map((polarity) => cell(counts[polarity])));
   });
   byId("counts").replaceChildren(heading, ...rows);
