@@ -1,6 +1,6 @@
 """The labelling page's order of comments against a random order, with a dataset's labels in place of a person.
 
-    python benchmarks/labelling_order.py CACHE_FOLDER [--split validation] [--seeds 5]
+    python benchmarks/labelling_order.py CACHE_FOLDER [--split validation] [--seeds N]
 
 The comments come from each dataset's training split. Pair F1 is that of the page's light head on the other split.
 """
@@ -106,7 +106,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cache", type=Path, help="a folder for the encoder's outputs; empty it if the starter changes")
     parser.add_argument("--split", default="test", choices=["validation", "test"])
-    parser.add_argument("--seeds", type=int, default=10)
+    parser.add_argument("--seeds", type=int, default=5)
     options = parser.parse_args()
     options.cache.mkdir(parents=True, exist_ok=True)
     for name in DATASETS:

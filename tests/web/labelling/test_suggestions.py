@@ -47,7 +47,7 @@ def test_most_turns_are_random_and_the_blind_ones_are_the_head_of_the_order():
     for answered in range(100):
         turn = next_turn(answered, order, lambda key: key not in turns, search)
         turns[turn.key] = turn[1:]
-    assert Counter(turns.values()) == {("random", True): 30, ("random", False): 30, ("search", False): 40}
+    assert Counter(turns.values()) == {("random", True): 30, ("random", False): 25, ("search", False): 45}
     assert [key for key, (_, blind) in turns.items() if blind] == order[:30]
 
 
@@ -58,7 +58,7 @@ def test_the_order_is_of_rows_and_outlasts_new_ones():
     assert random_order([*keys, *[order[-1]] * 200]).index(order[-1]) < 20
 
 
-def test_the_search_is_for_pairs_with_too_few_examples():
-    probabilities = torch.tensor([[[0.9, 0.0, 0.0]], [[0.1, 0.3, 0.0]], [[0.0, 0.0, 0.01]]])
+def test_the_search_is_for_rare_pairs_with_too_few_examples():
+    probabilities = torch.tensor([[[0.8, 0.0, 0.0]], [[0.1, 0.3, 0.0]], *[[[0.0, 0.0, 0.9]]] * 20])
     found = [most_promising(probabilities, torch.tensor([counts])) for counts in ([0, 0, 0], [10, 9, 0], [10, 10, 0])]
     assert found == [0, 1, None]

@@ -11,11 +11,13 @@ from torch import Tensor
 from hf_absa.data.origins import RANDOM, SEARCH
 
 ENOUGH_EXAMPLES = 10
-# Of each ten comments, three are random with a suggestion (r), three random with none (b), and four searched for (s).
-_CYCLE = "rsrbsrbsbs"
+# Of twenty comments, five are random with a suggestion (r), six random and blind (b), and nine searched for (s).
+_CYCLE = "rsrbsbsrsbsbsrsbsbsr"
 # The first comments of the random order are only ever shown blind. If the search could take the rare ones from
 # among them, the sample behind the report's margins would have too few of those.
 _RESERVED_SHARE, _MOST_RESERVED = 0.3, 150
+# A pair that seems to be in more of the comments than this soon gets its examples from the random ones.
+_RARE_SHARE = 0.07
 _LEAST_PROMISE = 0.03
 
 
@@ -59,9 +61,11 @@ def next_turn(
 
 
 def most_promising(probabilities: Tensor, counts: Tensor) -> int | None:
-    """Return the text that is likeliest to have a pair with too few examples, if any is worth the asking.
+    """Return the text that is likeliest to have a rare pair with too few examples, if any is worth the asking.
 
     `probabilities` is (texts, aspects, polarities), and `counts` has each pair's examples so far.
     """
-    promise = (probabilities * (counts < ENOUGH_EXAMPLES)).sum((1, 2))
+    wanted = (counts < ENOUGH_EXAMPLES) & (probabilities.mean(0) < _RARE_SHARE)
+    # Not the sum over pairs, which would favour long comments that are slow to label.
+    promise = (probabilities * wanted).amax((1, 2))
     return int(promise.argmax()) if promise.max() >= _LEAST_PROMISE else None

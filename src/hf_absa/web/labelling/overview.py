@@ -11,6 +11,8 @@ from hf_absa.web.labelling.review_lists import skipped_keys
 from hf_absa.web.labelling.workspace import Workspace
 
 _FEWEST_SCORED = 10
+# Each label leaves a comment or two to encode, and a note about those would only flicker.
+_UNREMARKED = 5
 
 
 class AspectCounts(TypedDict):
@@ -91,4 +93,5 @@ def _encoding(workspace: Workspace) -> str:
         return "Loading the model. The first time, it has to be downloaded."
     wanted, latest = [*suggester.task.labels, *suggester.task.pool], suggester.current().latest
     done = sum(key in latest for key in wanted)
-    return f"Reading ahead: {done:,} of {len(wanted):,}" if suggester.task.aspects and done < len(wanted) else ""
+    is_busy = suggester.task.aspects and len(wanted) - done > _UNREMARKED
+    return f"Reading ahead: {done:,} of {len(wanted):,}" if is_busy else ""

@@ -22,8 +22,8 @@ from hf_absa.web.labelling.workspace import ChangedElsewhereError, Workspace
 _MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
 _ASSETS = {file.name: file for file in Path(__file__).with_name("assets").iterdir()}
 _REPORT_STYLE = files("hf_absa.reporting") / "assets" / "page.css"
-# The report has a policy of its own for its script. As a sandbox, it cannot reach the labels.
-_REPORT_POLICY = {"Content-Security-Policy": "sandbox allow-scripts allow-downloads allow-modals"}
+# The page's policy would block the report's inline script and style, for which the report has a policy of its own.
+_REPORT_POLICY = {"Content-Security-Policy": "frame-ancestors 'none'"}
 
 
 class Answer(BaseModel):

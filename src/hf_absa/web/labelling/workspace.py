@@ -95,7 +95,7 @@ class Workspace:
                 raise ChangedElsewhereError(earlier.pairs)
             # A correction does not change how the comment was first chosen.
             origin = earlier.origin if earlier else Origin(PERSON, chosen_by, "yes" if was_suggested else "no")
-            if earlier and saved is None and was_suggested and earlier.pairs != pairs:
+            if was_suggested and earlier and earlier.pairs != pairs:
                 origin = origin._replace(suggestion_shown="yes")
             return self.store.commit({key: Label(self.text_of(key), pairs, origin)})
 

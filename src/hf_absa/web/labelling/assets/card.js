@@ -133,13 +133,13 @@ function choiceRow({ name, description }, row) {
   return element("div", { className: "choice" }, heading, ...buttons);
 }
 
+// Short enough for one line on a phone, or the buttons under it would move.
 function reason() {
-  const left = reviewing && queue.length ? ` ${counted(queue.length, "more comment")} in this list.` : "";
+  const left = reviewing && queue.length ? ` ${queue.length} more in this list.` : "";
   if (card.saved) return `Your earlier label.${left}`;
-  if (card.model) return `Labelled by ${card.model}. Accept it or correct it.${left}`;
-  if (!card.suggested) return "No suggestion for this one: your own answer checks the model.";
-  const searched = card.chosen_by === "search" && !reviewing ? " This comment may have a label that has few examples." : "";
-  return `Suggested: ${card.pairs.length ? "accept it or correct it." : "no aspect."}${searched}${left}`;
+  if (card.model) return `Labelled by ${card.model}.${left}`;
+  if (!card.suggested) return "No suggestion: this one checks the model.";
+  return `Suggested: ${card.pairs.length ? "accept it or correct it" : "no aspect"}.${left}`;
 }
 
 export function update() {

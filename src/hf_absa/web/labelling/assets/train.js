@@ -17,7 +17,7 @@ function showCounts({ aspects, enough }) {
     return element("tr", {}, element("th", {}, name), ...polarities.map((polarity) => cell(counts[polarity])));
   });
   byId("counts").replaceChildren(heading, ...rows);
-  say("too-few", `While a number is under ${enough}, the page looks for more comments of that kind.`);
+  say("too-few", `While a rare kind has under ${enough} examples, the page looks for more of it.`);
 }
 
 function qualitySentence(quality) {
