@@ -30,7 +30,7 @@ def word_vector(word):
 @pytest.fixture(scope="module")
 def starter():
     head = NameHead(SIZE).requires_grad_(False)
-    head.biases.fill_(-2)
+    head.biases.fill_(1)
     head.polarity.weight.zero_()
     head.polarity.weight[:, MOOD] = torch.tensor([-1.0, 0, 1])
     head.polarity.weight[1, -1] = 1

@@ -9,10 +9,10 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.neighbors import kneighbors_graph
 from sklearn.preprocessing import normalize
 
-_DIMENSIONS = 40
+_DIMENSIONS = 80
 _CONTEXT_WEIGHT = 0.5
 _NEIGHBOURS, _SMOOTHING_STEPS = 12, 4
-_SAME_SUBJECT_COSINE = 0.8
+_SAME_SUBJECT_COSINE = 0.6
 
 
 def cluster_clauses(vectors: np.ndarray, comments: np.ndarray, count: int) -> list[np.ndarray]:

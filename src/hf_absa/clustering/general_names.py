@@ -6,7 +6,7 @@ _NAMES = (
     "colour, design, fabric, comfort, weight, quantity, smell, freshness, seller, customer service, service, staff, "
     "waiting time, punctuality, booking, availability, selection, battery, charging, sound, display, camera, speed, "
     "performance, ease of use, features, app, login, updates, network, adverts, installation, repairs, food, drinks, "
-    "taste, menu, atmosphere, decor, noise, crowding, cleanliness, location, scenery, parking, room, bathroom, "
+    "taste, atmosphere, decor, noise, crowding, cleanliness, location, scenery, parking, room, bathroom, "
     "facilities, seats, safety, driver, roads, transport, tickets, teacher, lessons, course content, assignments, "
     "exams, certificate, doctors, medicine, health, story, acting, characters, music, video quality, presenter, "
     "episodes, team, players, captain, coach, team selection, management, attack, defence, referee, fans, "

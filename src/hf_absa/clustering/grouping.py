@@ -20,6 +20,7 @@ logger = logging.getLogger(__name__)
 MOST_TOPICS = 12
 # All of the starter's layers find slightly better topics than half of them do, in twice the time.
 STARTER_LAYERS, _MOST_WORDS_FOR_ALL_LAYERS = 6, 40_000
+_CLEAR_SALIENCE = 4
 _EXAMPLES = 3
 
 
@@ -65,7 +66,9 @@ def find_topics(texts: Sequence[str], count: int | None = None, starter: Starter
     if rest:
         members = np.concatenate([members, place_by_words(sample, members, rest)])
     words = telling_words([[clauses[index] for index in one] for one in clusters])
-    names = suggest_names(starter, np.array([vectors[one].mean(0) for one in clusters]), words, general)
+    # Part of the common direction is taken out, or the broadest name would suit every topic.
+    centres = np.array([vectors[one].mean(0) for one in clusters]) - vectors.mean(0) / 2
+    names = suggest_names(starter, centres, words, general)
     topics, distinct = [], sample + rest
     for cluster, name, own_words, is_member in zip(clusters, names, words, members.T, strict=True):
         own_rows = sorted(row for index in np.flatnonzero(is_member) for row in rows[distinct[index]])
@@ -89,7 +92,7 @@ def _has_subject(salience: np.ndarray, comments: np.ndarray) -> np.ndarray:
     """A comment's most salient clause always counts. Another, such as "thanks a lot", counts only if it is salient."""
     highest = np.full(comments.max() + 1, -np.inf)
     np.maximum.at(highest, comments, salience)
-    return (salience == highest[comments]) | (salience >= min(0, np.median(salience)))
+    return (salience == highest[comments]) | (salience >= min(_CLEAR_SALIENCE, np.median(salience)))
 
 
 def _examples(cluster: np.ndarray, clauses: Sequence[str], comments: Sequence[str]) -> list[str]:

@@ -6,6 +6,7 @@ from math import log
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
+from sklearn.preprocessing import normalize
 
 from hf_absa.clustering.general_names import GENERAL_NAMES
 from hf_absa.clustering.subjects import name_directions
@@ -16,6 +17,8 @@ from hf_absa.text.normalization import plain
 from hf_absa.text.stop_words import function_words
 
 _MOST_WORDS, _WORDS_AS_NAMES = 8, 3
+# Cosines. A general name is preferred, because a word may be inflected, misspelt or a mere verdict.
+_WORD_HANDICAP, _POOR_FIT = 0.12, 0.13
 
 
 def content_words(clause: str) -> list[str]:
@@ -45,13 +48,18 @@ def telling_words(groups: Sequence[Sequence[str]]) -> list[list[str]]:
 def suggest_names(
     starter: Starter, centres: np.ndarray, words: Sequence[Sequence[str]], general: np.ndarray
 ) -> list[str]:
-    """Give each topic a different name: the general name or telling word that its centre points along most.
+    """Give each topic a different name: the general name or own telling word that its centre points along most.
 
     `general` has the directions of GENERAL_NAMES.
     """
-    own = sorted({word for some in words for word in some[:_WORDS_AS_NAMES]} - {*GENERAL_NAMES, NO_ASPECT})
-    names = [*GENERAL_NAMES, *own]
-    directions = np.concatenate([general, name_directions(starter, own)]) if own else general
-    fits = centres @ directions.T
+    telling = [[word for word in some[:_WORDS_AS_NAMES] if word != NO_ASPECT] for some in words]
+    others = sorted({word for some in telling for word in some} - {*GENERAL_NAMES})
+    names = [*GENERAL_NAMES, *others]
+    fits = normalize(centres) @ (np.concatenate([general, name_directions(starter, others)]) if others else general).T
+    for fit, own in zip(fits, telling, strict=True):
+        fit[len(general) :] -= [_WORD_HANDICAP if word in own else 2 for word in others]
+        # Where no name fits, the most telling word misleads least.
+        for position in map(names.index, own[:1]):
+            fit[position] = max(fit[position], _POOR_FIT)
     chosen = dict(zip(*linear_sum_assignment(fits, maximize=True), strict=True))
     return [names[chosen[topic]] if topic in chosen else f"topic {topic + 1}" for topic in range(len(centres))]

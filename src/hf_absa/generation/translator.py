@@ -100,7 +100,8 @@ class Translator:
             ) from error
         # Not every tokenizer counts a language as a special token.
         start = 1 + ("forced_bos_token_id" in self._target)
-        texts = [canonical(self.tokenizer.decode(row[start:], skip_special_tokens=True)) for row in rows]
+        decoded = self.tokenizer.batch_decode([row[start:] for row in rows], skip_special_tokens=True)
+        texts = list(map(canonical, decoded))
         # An end token in the last place may have been forced there.
         ended = [self.tokenizer.eos_token_id in row[start : limit - 1] for row in rows]
         return [Generated(text, bool(text) and end) for text, end in zip(texts, ended, strict=True)]
