@@ -7,6 +7,7 @@ from toys import toy_rows
 import hf_absa
 from hf_absa.starter.adapter import load_starter
 from hf_absa.text.encoding import encode
+from hf_absa.training.anchor import Anchor
 from hf_absa.training.frozen_layers import CachedScorer
 
 TEXTS = ["rice great", "really bill awful", "here again"]
@@ -85,13 +86,13 @@ def test_cached_layers_give_the_models_own_scores(tmp_path, remembered):
     torch.testing.assert_close(cached, own, atol=0.02, rtol=0)
 
 
-def test_few_labels_move_the_starters_weights_half_way(tmp_path, monkeypatch):
-    def weights(name, share=None):
-        if share is not None:
-            monkeypatch.setattr("hf_absa.training.recipes.trf_starter._kept_share", lambda _: share)
-        hf_absa.train(records(50), tmp_path / name, epochs=2, use_forest=False, refit=False, precision="fp32")
-        return hf_absa.load(tmp_path / name, precision="fp32").model.head.polarity.weight
-
-    usual, start, end = weights("usual"), weights("start", 0), weights("end", 1)
-    assert not torch.equal(start, end)
-    torch.testing.assert_close(usual, (start + end) / 2)
+@pytest.mark.parametrize(("texts", "kept"), [(5, 0.5), (5000, 0.8)])
+def test_many_validation_texts_choose_how_much_of_a_change_is_kept(texts, kept):
+    weight = torch.nn.Parameter(torch.zeros(()))
+    anchor = Anchor([weight], texts)
+    with anchor.holding(lambda: {"validation_loss": (weight.item() - 0.8) ** 2}):
+        weight.data += 1
+    assert weight.item() == pytest.approx(kept)
+    with anchor.holding(None):
+        weight.data += 1
+    assert weight.item() == pytest.approx(2 * kept)

@@ -1,6 +1,7 @@
 """Training a network on the labels, which is the same for every model."""
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -13,6 +14,7 @@ from hf_absa.models.modeling_absa import AbsaPreTrainedModel, SegmentScorer
 from hf_absa.models.scores import compute_loss
 from hf_absa.text.encoding import encode
 from hf_absa.text.normalization import plain
+from hf_absa.training.anchor import Anchor
 from hf_absa.training.examples import Encoded
 from hf_absa.training.job import Job
 from hf_absa.training.loop import Objective, Record, Stage
@@ -26,8 +28,8 @@ class Classifier:
     """The part of a model that learns by gradient descent.
 
     Attributes:
-        groups: The optimizer's groups, each with its `lr`. A group with a `kept_share` keeps only that share of what
-            a stage changes in it.
+        groups: The optimizer's groups, each with its `lr`.
+        anchor: Draws some weights back towards their start after each stage.
         penalty: Asked after each batch is scored, and added to its loss.
     """
 
@@ -38,6 +40,7 @@ class Classifier:
     scorer: SegmentScorer
     groups: list[dict[str, Any]]
     penalty: Callable[[], Tensor] | None = None
+    anchor: Anchor | None = None
 
     def fit(self, train: Encoded, validation: Encoded) -> None:
         def validate() -> Record:
@@ -61,11 +64,8 @@ class Classifier:
         self._fit(self._stage("last pass", self._with_soft_targets(final), None, 1), epochs=kept, min_steps=0)
 
     def _fit(self, stage: Stage, **changes: Any) -> None:
-        held = [group for group in self.groups if "kept_share" in group]
-        starts = [(one, one.detach().clone(), group["kept_share"]) for group in held for one in group["params"]]
-        self.job.fit(stage, **changes)
-        for parameter, start, share in starts:
-            parameter.data.lerp_(start.to(parameter.device), 1 - share)
+        with nullcontext() if self.anchor is None else self.anchor.holding(stage.validate):
+            self.job.fit(stage, **changes)
 
     def _with_soft_targets(self, texts: Encoded) -> Encoded:
         if self.job.soft_targets is None:

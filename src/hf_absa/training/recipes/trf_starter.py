@@ -6,12 +6,13 @@ from dataclasses import replace
 from hf_absa.data.schema import NEUTRAL
 from hf_absa.models.modeling_trf_bert import TRFBertModel
 from hf_absa.text.encoding import encode
+from hf_absa.training.anchor import Anchor
 from hf_absa.training.classifier import Classifier
 from hf_absa.training.examples import Encoded
 from hf_absa.training.frozen_layers import CachedScorer
 
 # The forest gets half its usual say on a label that has this many examples. The starter needs none.
-_EXAMPLES_FOR_HALF_TRUST = 50
+_EXAMPLES_FOR_HALF_TRUST = 100
 # Longer training learns the labels' mistakes, and forgets plain sentences.
 _EPOCH_SHARE, _STEP_SHARE = 0.75, 0.3
 # How common each label is has to be learned anew, and quickly.
@@ -29,13 +30,9 @@ def for_starter(classifier: Classifier, model: TRFBertModel) -> Classifier:
     encoder, head = classifier.groups
     biases = [model.head.aspect.bias, model.head.polarity_prior.weight]
     weights = [one for one in head["params"] if all(one is not bias for bias in biases)]
-    share = _kept_share(len(job.originals))
-    groups = [
-        encoder | {"kept_share": share},
-        head | {"params": weights, "kept_share": share},
-        {"params": biases, "lr": _BIAS_RATE_GAIN * head["lr"]},
-    ]
-    classifier = replace(classifier, job=replace(job, settings=settings), groups=groups)
+    groups = [encoder, head | {"params": weights}, {"params": biases, "lr": _BIAS_RATE_GAIN * head["lr"]}]
+    anchor = Anchor([*encoder["params"], *weights], len(job.validation))
+    classifier = replace(classifier, job=replace(job, settings=settings), groups=groups, anchor=anchor)
 
     frozen = sum(not any(one.requires_grad for one in layer.parameters()) for layer in model.encoder.encoder.layer)
     if not frozen or settings.train_embeddings:
@@ -44,11 +41,6 @@ def for_starter(classifier: Classifier, model: TRFBertModel) -> Classifier:
     with job.accelerator.autocast():
         scorer.remember(encode(classifier.tokenizer, [one["text"] for one in (*job.train, *job.validation)]))
     return replace(classifier, scorer=scorer)
-
-
-def _kept_share(texts: int) -> float:
-    """Half of the change is kept with 50 texts, and two thirds with 1,000: more texts deserve more trust."""
-    return min(max(0.5 + math.log(texts / 50) / 18, 0.5), 0.85)
 
 
 def forest_trust(train: Encoded) -> list[float]:
