@@ -20,15 +20,20 @@ from hf_absa.models.modeling_stacked_cae import StackedCAEModel
 from hf_absa.models.modeling_trf_bert import TRFBertModel
 
 if TYPE_CHECKING:
+    from hf_absa.commands.annotate_dataset import annotate_dataset
     from hf_absa.commands.benchmark import benchmark
     from hf_absa.commands.evaluate import evaluate
     from hf_absa.commands.export import export
     from hf_absa.commands.export_dataset import export_dataset
     from hf_absa.commands.inspect_dataset import inspect_dataset
+    from hf_absa.commands.label import label
     from hf_absa.commands.load_dataset import load_dataset
     from hf_absa.commands.predict import predict
     from hf_absa.commands.push import push
     from hf_absa.commands.report import report
+    from hf_absa.commands.serve import serve
+    from hf_absa.commands.summarize import summarize
+    from hf_absa.commands.topics import topics
     from hf_absa.commands.train import train
     from hf_absa.commands.translate_dataset import translate_dataset
     from hf_absa.evaluation.metric import AbsaMetric

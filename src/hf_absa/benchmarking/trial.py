@@ -24,7 +24,7 @@ from hf_absa.models.scores import UNREADABLE_LOGIT
 from hf_absa.training.examples import steering_f1
 from hf_absa.training.fitting import fit_model
 from hf_absa.training.job import Job
-from hf_absa.training.label_space import label_settings
+from hf_absa.training.label_choice import label_settings
 from hf_absa.training.loop import create_accelerator
 from hf_absa.training.registry import MODELS
 from hf_absa.training.settings import Settings

@@ -10,7 +10,7 @@ from hf_absa.models.configuration_absa import AbsaConfig
 from hf_absa.storage.held_out import HeldOut, HeldOutSplit
 from hf_absa.training.answers import AnswerWriter, texts_of
 from hf_absa.training.job import AnySettings, Job
-from hf_absa.training.label_space import label_settings
+from hf_absa.training.label_choice import label_settings
 
 logger = logging.getLogger(__name__)
 

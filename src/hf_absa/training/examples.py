@@ -16,7 +16,6 @@ from hf_absa.models.configuration_absa import AbsaConfig
 from hf_absa.models.modeling_absa import AbsaPreTrainedModel, SegmentScorer
 from hf_absa.models.scores import Scores, compute_loss, concatenate, to_logits
 from hf_absa.text.encoding import Tokens, encode
-from hf_absa.training.label_space import label_settings  # noqa: F401
 
 _CHUNK = 256
 

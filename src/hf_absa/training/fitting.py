@@ -15,7 +15,7 @@ from hf_absa.text.contacts import mask_contacts
 from hf_absa.text.romanisation import has_bangla, romanise
 from hf_absa.training.distillation import with_soft_targets, with_teachers_labels
 from hf_absa.training.job import AnySettings, Job
-from hf_absa.training.label_space import starter_polarities
+from hf_absa.training.label_choice import starter_polarities
 from hf_absa.training.registry import kind_of
 
 FEWEST_TEXTS = 10

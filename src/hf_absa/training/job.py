@@ -19,7 +19,7 @@ from hf_absa.text.scripts import latin_letters, main_scripts
 from hf_absa.text.tokenizer import token_settings
 from hf_absa.training.checkpoints import Checkpoints
 from hf_absa.training.examples import Encoded
-from hf_absa.training.label_space import Labels, label_settings, with_known_labels
+from hf_absa.training.label_choice import Labels, label_settings, with_known_labels
 from hf_absa.training.loop import Record, Stage, fit
 from hf_absa.training.settings import Settings
 
