@@ -97,7 +97,7 @@ def test_the_output_is_a_labelled_file_that_names_the_model(suffix, run, tmp_pat
     written = run([text for text, *_ in rows], f"out{suffix}")
     assert sorted(written) == sorted((*row, "model: big", "random", "") for row in rows)
     assert sum(map(len, hf_absa.load_dataset(tmp_path / f"out{suffix}").values())) == 20
-    assert "20 are model-labelled, by big" in provenance_of(tmp_path / f"out{suffix}").labels
+    assert "20 model-labelled, by big" in provenance_of(tmp_path / f"out{suffix}").labels
 
 
 def test_a_request_has_the_descriptions_a_schema_and_one_masked_comment(run, server):
