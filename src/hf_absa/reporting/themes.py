@@ -14,8 +14,8 @@ from hf_absa.text.sentences import clause_spans
 logger = logging.getLogger(__name__)
 
 FEWEST_COMMENTS = 15
-_WORDS_IN_A_NAME = 4
-_COMMENTS_FOR_A_THEME, _FEWEST_THEMES, _MOST_THEMES = 15, 2, 8
+_WORDS_IN_A_NAME = 3
+_COMMENTS_FOR_A_THEME, _FEWEST_THEMES, _MOST_THEMES = 25, 3, 8
 
 
 @dataclass(frozen=True)
@@ -70,7 +70,8 @@ def find_themes(comments: Sequence[Comment], aspects: Sequence[str], tally: Tall
         for topic in find_topics([_part_about(comment, selection[0]) for comment in some], count, starter):
             for row in topic["rows"]:
                 some[row].themes.append(len(themes))
-            name = f"{topic['name']}: {', '.join(topic['words'][:_WORDS_IN_A_NAME])}".removesuffix(": ")
+            words = [word for word in topic["words"] if word != topic["name"]][:_WORDS_IN_A_NAME]
+            name = f"{topic['name']}: {', '.join(words)}" if words else topic["name"]
             example = next(iter(topic["examples"]), "")
             themes.append(Theme(len(themes), selection, len(some), name, topic["count"], example))
     return Themes(themes)
