@@ -5,7 +5,7 @@ import pytest
 from toys import toy_rows, write_csv
 
 import hf_absa
-from hf_absa.benchmarking import running, trial
+from hf_absa.benchmarking import comparison, trial
 from hf_absa.benchmarking.experiment import BUILT_IN, Experiment, read_experiment
 from hf_absa.benchmarking.folds import make_folds
 from hf_absa.benchmarking.statistics import PooledAnswers
@@ -55,7 +55,7 @@ def test_an_experiment_runs_in_parts_that_a_last_call_puts_together(cli, toy_fil
     assert list(part) == ["baseline, 80 texts", "svm, 80 texts"]
     assert part["svm, 80 texts"]["compared_with"] == "baseline, 80 texts"
     done = []
-    monkeypatch.setattr(running, "run_trial", lambda *given: done.append(given[1].name) or trial.run_trial(*given))
+    monkeypatch.setattr(comparison, "run_trial", lambda *given: done.append(given[1].name) or trial.run_trial(*given))
     assert len(hf_absa.benchmark(toy_file, **options)["datasets"]["toy.csv"]["runs"]) == 6
     assert done == ["baseline, 40 texts", "svm, 40 texts", "=1+1, 40 texts", "=1+1, 80 texts"]
     assert "'=1+1" in (tmp_path / "out" / "results.csv").read_text("utf-8")
@@ -92,7 +92,7 @@ def test_it_goes_on_after_an_interruption(toy_file, tmp_path, monkeypatch):
             raise KeyboardInterrupt
         return trial.run_trial(*arguments)
 
-    monkeypatch.setattr(running, "run_trial", stop_once)
+    monkeypatch.setattr(comparison, "run_trial", stop_once)
     with pytest.raises(KeyboardInterrupt):
         hf_absa.benchmark(toy_file, output=tmp_path, **SMALL)
     hf_absa.benchmark(toy_file, output=tmp_path, **SMALL)

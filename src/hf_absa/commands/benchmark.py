@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any, Unpack
 
 from hf_absa.atomic import check_unused, check_writable
+from hf_absa.benchmarking.comparison import run_dataset
 from hf_absa.benchmarking.experiment import Experiment, Run, read_experiment
 from hf_absa.benchmarking.folds import make_folds
 from hf_absa.benchmarking.presentation import Results, describe_method, markdown, write_results
-from hf_absa.benchmarking.running import run_dataset
 from hf_absa.data.dataset_loading import load_splits, provenance_of
 from hf_absa.data.layout import Layout
 from hf_absa.data.opening import Data, open_splits
