@@ -23,7 +23,7 @@ from hf_absa.training.examples import Encoded
 from hf_absa.training.forest_fitting import fit_sidecar
 from hf_absa.training.job import Job, Tuned
 from hf_absa.training.recipes.trf_fusion import fit_fusion
-from hf_absa.training.recipes.trf_starter import for_starter, forest_trust
+from hf_absa.training.recipes.trf_starter import LONG_TEXT_PENALTIES, for_starter, forest_trust
 from hf_absa.training.settings import TRFBertSettings
 
 logger = logging.getLogger(__name__)
@@ -107,6 +107,7 @@ def _initial_model(job: Job[TRFBertSettings]) -> tuple[TRFBertModel, PreTrainedT
     model = TRFBertModel(config, encoder)
     if starter:
         start_from_starter(model, starter.head, names)
+        config.long_text_penalties = LONG_TEXT_PENALTIES
     elif settings.read_names:
         start_from_names(model, tokenizer, tokens.select(slice(len(job.train))))
     model.round_weights()

@@ -17,6 +17,8 @@ _EXAMPLES_FOR_HALF_TRUST = 100
 _EPOCH_SHARE, _STEP_SHARE = 0.75, 0.3
 # How common each label is has to be learned anew, and quickly.
 _BIAS_RATE_GAIN = 5
+# The starter is surer of a real mention than the other models are, so it can afford to ask more of a long text.
+LONG_TEXT_PENALTIES = [round(1.1 * math.log(max(segments / 3, 1)), 2) for segments in range(1, 16)]
 
 
 def for_starter(classifier: Classifier, model: TRFBertModel) -> Classifier:
