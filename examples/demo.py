@@ -33,7 +33,7 @@ def main() -> None:
             print(f"{review}\n    {', '.join(answers) or 'no aspect'}")
         print()
         page = hf_absa.report(model, "sample", output="report.html")
-    print(f"\nOpen {page} for a report on the embedded sample, checked against the sample's labels.")
+    print(f"\nOpen {page} for a report on the embedded sample.")
     print("The sample is model-written and model-labelled: a demonstration, not a benchmark.")
 
 

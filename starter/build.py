@@ -16,7 +16,7 @@ from transformers import PreTrainedTokenizerFast
 import hf_absa
 from hf_absa.starter.adapter import STARTER_FILE, add_aliases, save_starter
 from hf_absa.starter.base_encoder import LABSE, load_encoder
-from hf_absa.storage.folder import digest
+from hf_absa.storage.record import digest
 from hf_absa.text.encoding import encode
 from hf_absa.training.checkpoints import Checkpoints
 from hf_absa.training.loop import Objective, Stage, create_accelerator, fit

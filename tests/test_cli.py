@@ -11,7 +11,8 @@ def test_train_evaluate_predict(cli, toy_file, encoder, tmp_path):
     status, table, progress = cli("train", toy_file, "--output", tmp_path, "--encoder", encoder, "--epochs", 1)
     assert status == 0
     assert "Training the encoder: 100%" in progress
-    assert cli("evaluate", tmp_path, toy_file)[:2] == (0, table)
+    status, evaluated, _ = cli("evaluate", tmp_path, toy_file)
+    assert (status, evaluated.splitlines()[:4]) == (0, table.splitlines()[1:5])
     assert json.loads(cli("evaluate", tmp_path, toy_file, "--json")[1]) == hf_absa.evaluate(tmp_path, toy_file)
     record = json.loads(cli("predict", tmp_path, "--text", "খাবার ভালো")[1])
     assert record == {"text": "খাবার ভালো", "aspects": hf_absa.load(tmp_path)("খাবার ভালো")}

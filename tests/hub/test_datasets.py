@@ -32,7 +32,7 @@ def test_a_refusal_writes_nothing_and_a_failed_upload_keeps_the_folder(hub, toy_
     output = tmp_path / "out"
     with pytest.raises(AbsaError, match="forbids"):
         hf_absa.export_dataset(toy_file, output, push_to_hub="someone/else")
-    with pytest.raises(AbsaError, match="needs --push-to-hub"):
+    with pytest.raises(AbsaError, match="needs push_to_hub="):
         hf_absa.export_dataset(toy_file, output, public=True)
     with pytest.raises(AbsaError, match="Cannot read the card"):
         hf_absa.export_dataset(toy_file, output, card=tmp_path / "absent.md")

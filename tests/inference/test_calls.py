@@ -87,7 +87,7 @@ def test_a_lone_aspect_needs_less_certainty():
 
 @pytest.mark.parametrize("evidence", [False, True])
 def test_map_works_when_the_first_batch_has_no_findings(model, evidence):
-    data = datasets.Dataset.from_dict({"text": ["", "today", TEXTS[0]]})
+    data = datasets.Dataset.from_dict({"text": ["", " ", TEXTS[0]]})
     mapped = data.map(lambda batch: {"found": model(batch, evidence=evidence)}, batched=True, batch_size=2)
     assert labels(mapped["found"]) == [[], [], ["food:positive"]]
 

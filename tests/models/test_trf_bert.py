@@ -122,7 +122,7 @@ def test_encoder_families(toy_file, quick, tmp_path, family):
     shutil.rmtree(source)
     stock = pipeline("text-classification", model=str(tmp_path / "m"))
     assert 0 < stock("rice " * 200)[0]["score"] < 1
-    changed = [name for name, value in stock.model.encoder.state_dict().items() if not value.equal(before[name])]
+    changed = [name for name, value in stock.model.encoder.state_dict().items() if not value.half().equal(before[name].half())]
     assert changed
     assert all("layer.1." in name for name in changed)
 

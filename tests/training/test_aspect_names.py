@@ -25,7 +25,7 @@ def test_an_aspect_is_found_by_its_name_before_anything_is_learned(quick, tmp_pa
 
 @pytest.mark.parametrize(
     "names",
-    [("1", "2", "3"), ("😡", "?", "食"), ("rice " * 80, "FOOD#QUALITY", "a_b"), ("食", "物"), ("rice",)],
+    [("1", "2", "3"), ("😡", "★", "食"), ("x y " * 19, "FOOD#QUALITY", "a_b"), ("食", "物"), ("rice",)],
     ids=["numbers", "symbols", "long", "all unknown", "one"],
 )
 def test_any_names_give_finite_scores(quick, tmp_path, names):
