@@ -16,6 +16,8 @@ from toys import toy_rows
 from hf_absa import AbsaError, load_dataset
 from hf_absa.data.builders import Restaurant
 from hf_absa.data.hausa import ASPECTS_FILE
+from hf_absa.data.opening import open_table
+from hf_absa.data.origins import read_origins
 from hf_absa.data.schema import label_names
 from hf_absa.data.sources import Source
 from hf_absa.text.normalization import group_id
@@ -115,6 +117,9 @@ def test_hausa_has_no_html_and_says_who_labelled_it():
     data = load_dataset("hausa")
     assert not [text for split in data.values() for text in split["text"] if re.search(r"<br|<a |&#39;|&quot;", text)]
     assert "model-labelled" in data.provenance.labels
+    assert {origin.is_random for origin in read_origins(data, {}).values()} == {False}
+    assert open_table("hausa", {}).columns == ["text", "aspects"]
+    assert {origin.is_random for origin in read_origins("hausa-polarity", {}).values()} == {True}
 
 
 def test_stated_agreement_of_the_two_hausa_labellings():

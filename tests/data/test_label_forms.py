@@ -262,3 +262,53 @@ def test_inspect_names_rare_pairs_repeats_and_predictions(tmp_path, cli):
     option = shown.split("If you have checked them, add ")[1].split()
     assert option == ["--aspect-columns", "predicted_food", "predicted_price"]
     assert "aspect: food 1\n" in cli("data", "inspect", path, *option)[1]
+
+
+@pytest.mark.parametrize("mark", ["No aspect", "no_aspect", "NoAspectCategory", "nil", "not_mentioned"])
+def test_ways_of_saying_no_aspect(mark):
+    assert labels(table("text,aspect,polarity", ("a", "food", "positive"), ("b", mark, "")))["b"] == {}
+    wide = table("text,food,price", ("a", "positive", mark), ("b", mark, "negative"))
+    assert labels(wide) == {"a": {"food": "positive"}, "b": {"price": "negative"}}
+
+
+@pytest.mark.parametrize("both", ["food ও price", "food এবং price", "food da price"])
+def test_aspects_joined_in_bangla_or_hausa(both):
+    rows = table("text,aspect", ("a", both), ("b", "food"), ("c", "price"))
+    assert labels(rows)["a"] == {"food": None, "price": None}
+
+
+def test_a_category_of_polarities_is_the_polarity():
+    assert labels(table("text,category", ("a", "positive"), ("b", "negative")))["a"] == {None: "positive"}
+
+
+@pytest.mark.parametrize(
+    ("cell", "expected"),
+    [
+        ({"food": True, "price": False}, {"food": None}),
+        ([{"aspect": "food", "sentiment_label": 1}], {"food": "1"}),
+    ],
+)
+def test_nested_ticks_and_codes(cell, expected):
+    assert labels([{"text": "a", "aspects": cell}]) == {"a": expected}
+
+
+@pytest.mark.parametrize(
+    ("cells", "cause"),
+    [(("negative", "food"), "Swap the two cells"), (("food price", "positive negative"), "1 aspect, but 2")],
+)
+def test_a_garbled_row_makes_no_new_labels(cells, cause):
+    with pytest.raises(AbsaError, match=f"row 2: .*{cause}"):
+        labels(table("text,aspect,polarity", ("a", "food", "positive"), ("b", *cells)))
+
+
+def test_lists_of_numbers_are_not_called_terms():
+    with pytest.raises(AbsaError, match="has only numbers"):
+        labels(table("text,labels", ("a", [1, 0, 1]), ("b", [0, 1, 0])))
+
+
+def test_semeval_opinions_of_a_whole_review(tmp_path):
+    sentences = "".join(f"<sentence id='1'><text>{text}</text></sentence>" for text in ("Cold soup.", "Never again."))
+    opinions = "<Opinions><Opinion category='FOOD#QUALITY' polarity='negative'/></Opinions>"
+    file = tmp_path / "a.xml"
+    file.write_text(f"<Reviews><Review rid='7'><sentences>{sentences}</sentences>{opinions}</Review></Reviews>")
+    assert labels(file) == {"Cold soup. Never again.": {"food#quality": "negative"}}

@@ -101,3 +101,11 @@ def test_the_same_words_from_another_branch_are_another_comment(second, comments
     rows = [(1, "awful", "food", "negative", "Dhaka"), (2, "awful", "price", "negative", second)]
     table = open_table([dict(zip(("id", *LABELS[:3], "Branch"), row, strict=True)) for row in rows], {})
     assert len(list(labels_for_model(table, *MODEL).comments(table).rows)) == comments
+
+
+def test_a_models_labels_stay_a_models_when_exported_and_joined(tmp_path):
+    rows = [{"text": f"Too dear {word}", "aspect": "price", "labelled_by": "model: big"} for word in "abcdefghijkl"]
+    folder = hf_absa.export_dataset(rows, tmp_path / "exported")
+    (own := tmp_path / "own.csv").write_text("text,aspect\nCold soup,food\n")
+    for data in ([folder, own], hf_absa.load_dataset([folder, own])):
+        assert [group for group, one in read_origins(data, {}).items() if one.is_random] == [group_id("Cold soup")]

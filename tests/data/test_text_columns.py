@@ -240,3 +240,19 @@ def test_any_file_is_read_or_refused_by_name(tmp_path_factory, pieces, header, s
     except AbsaError as error:
         refusal = str(error)
     assert f"a.{suffix}" in refusal
+
+
+def test_a_post_that_repeats_beside_its_comments_is_asked_about(tmp_path):
+    content = "message,comment_message\n" + "".join(f"Try our new route today,{text}\n" for text in TEXTS)
+    with pytest.raises(AbsaError, match="'message' and 'comment_message' could each be"):
+        texts(opened(tmp_path, content))
+
+
+def test_the_owners_reply_is_not_the_comment(tmp_path):
+    with pytest.raises(AbsaError, match="no text column"):
+        texts(opened(tmp_path, "Ra'ayi,Reply message\nTsada,Thank you for writing\nKyau,We are glad of it\n"))
+
+
+def test_messages_copied_out_of_whatsapp(tmp_path):
+    table = opened(tmp_path, "".join(f"[9:00 AM, 01/02/2026] Ada: {text}\n" for text in TEXTS), "a.txt")
+    assert [cells for _, cells in table.rows] == [["01/02/2026", "9:00 AM", "Ada", text] for text in TEXTS]

@@ -11,11 +11,11 @@ from huggingface_hub import DatasetCard, DatasetCardData
 
 from hf_absa.atomic import check_unused, staged_folder
 from hf_absa.commands.load_dataset import load_dataset
-from hf_absa.data.dataset_loading import CARD_KEY
 from hf_absa.data.layout import Layout
 from hf_absa.data.opening import Data
 from hf_absa.data.provenance import Provenance
 from hf_absa.data.schema import count_labels
+from hf_absa.data.stated_provenance import CARD_KEY
 from hf_absa.errors import AbsaError, first_line, option
 from hf_absa.hub.card_tables import counts_table
 from hf_absa.hub.markdown import escape

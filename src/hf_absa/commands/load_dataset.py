@@ -35,6 +35,6 @@ def load_dataset(data: Data, *, task: str | None = None, **layout: Unpack[Layout
     splits = load_splits(opened, task, layout)
     loaded = DatasetDict({name: to_dataset(examples) for name, examples in splits.items()})
     loaded.provenance = provenance_of(opened)
-    if any(has_origins(table.columns) for table in opened.values()):
+    if any(has_origins([*part.table.columns, *part.table.stated]) for table in opened.values() for part in table.files):
         loaded.origins = read_origins(opened, layout)
     return loaded

@@ -1,15 +1,11 @@
 """From DATA to train, validation and test splits of labelled texts."""
 
 import logging
-import os
 from contextlib import suppress
-from dataclasses import replace
-from pathlib import Path
 
 from datasets import Dataset
-from huggingface_hub import DatasetCard
 
-from hf_absa.data.data_names import SPLITS, UNSPLIT, Data, data_name, each_source, is_hub_dataset
+from hf_absa.data.data_names import SPLITS, UNSPLIT, Data, data_name, each_source
 from hf_absa.data.label_origin import has_origins
 from hf_absa.data.labels import keeps_labels, label_fields, labelled_rows, rows_by_split
 from hf_absa.data.layout import Layout
@@ -19,14 +15,13 @@ from hf_absa.data.provenance import PUBLISHED, Provenance, carried_provenance, c
 from hf_absa.data.schema import TASK_FIELDS, Example, features, merge_rows
 from hf_absa.data.spelling import settle_spellings
 from hf_absa.data.splits import SAMPLE_PATTERN, VALIDATION_PATTERN, split_examples, stable_split
+from hf_absa.data.stated_provenance import stated_provenance
 from hf_absa.errors import AbsaError, option
 from hf_absa.text.normalization import group_id
 
 logger = logging.getLogger(__name__)
 
 Splits = dict[str, list[Example]]
-# The key in a dataset card's metadata that holds its Provenance.
-CARD_KEY = "hf_absa"
 
 
 def load_splits(data: Data, task: str | None, layout: Layout) -> Splits:
@@ -76,7 +71,7 @@ def provenance_of(data: Data, layout: Layout | None = None) -> Provenance:
     """Return where the data comes from and who labelled it. Unless the data is open already, this looks inside it."""
     given = data.given if isinstance(data, Opened) else data
     sources = each_source(given)
-    stated = combined([_stated_provenance(source) for source in sources])
+    stated = combined([stated_provenance(source) for source in sources])
     if stated.name in PUBLISHED or stated.hub_id or carried_provenance(given) or hasattr(data, "__next__"):
         return stated
     with suppress(AbsaError):  # whoever reads the labels reports what is wrong with them
@@ -84,20 +79,6 @@ def provenance_of(data: Data, layout: Layout | None = None) -> Provenance:
         if any(has_origins(table.columns) for table in opened.values()):
             return with_model_labels(stated, list(read_origins(opened, {}).values()))
     return stated
-
-
-def _stated_provenance(data: Data) -> Provenance:
-    if name := data_name(data):
-        return PUBLISHED[name]
-    if isinstance(data, str) and is_hub_dataset(data):
-        return Provenance(str(data), labels="The dataset's card says who labelled it.", hub_id=data.partition(":")[0])
-    if not isinstance(data, str | os.PathLike):
-        return carried_provenance(data) or Provenance()
-    card = Path(data, "README.md")
-    if card.is_file() and f"\n{CARD_KEY}:" in (page := card.read_text("utf-8", errors="replace")):
-        stated = Provenance(**DatasetCard(page).data[CARD_KEY])
-        return replace(stated, language=tuple(stated.language))
-    return Provenance(Path(data).resolve().name)
 
 
 def _remove_overlap(splits: Splits, name: str, others: tuple[str, ...]) -> None:

@@ -20,7 +20,11 @@ from hf_absa.tables.table import Table
 # An aspect and its polarity, with None for what the row does not give.
 Pair = tuple[str | None, str | None]
 
-NOT_MENTIONED = {NO_ASPECT, "-", "--", "–", "—", "n/a", "n.a", "na", "absent", "not mentioned", "not applicable"}
+NOT_MENTIONED = {NO_ASPECT, "-", "--", "–", "—", "n/a", "n.a", "na", "nil", "absent", "unmentioned"} | {
+    words.replace(" ", gap)
+    for words in ("not mentioned", "not applicable", "no mention", "no aspect", "no aspect category")
+    for gap in (" ", "_", "-", "")
+}
 # How programs write an empty cell.
 _MISSING = {"nan", "null", "<na>", "#n/a"}
 _OTHER_POLARITIES = {"conflict", "mixed"}

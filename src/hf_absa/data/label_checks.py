@@ -33,6 +33,18 @@ def check_few_and_short(rows: Sequence[LabelledRow], form: LabelForm, source: st
             )
 
 
+def check_not_swapped(rows: Sequence[LabelledRow], source: str) -> None:
+    """Refuse a row that has its polarity under the aspects, and another row's aspect under the polarities."""
+    aspects = {row.aspect for row in rows if is_polarity(row.polarity)} - {None, NO_ASPECT}
+    swapped = [
+        (row.row, f"the aspect is {row.aspect!r} and the polarity {row.polarity!r}")
+        for row in rows
+        if row.polarity in aspects and is_polarity(row.aspect) and not is_polarity(row.polarity)
+    ]
+    if swapped:
+        raise AbsaError(bad_rows(source, swapped, "Swap the two cells."))
+
+
 def with_sure_polarities(rows: list[LabelledRow], form: LabelForm, source: str) -> list[LabelledRow]:
     """Leave out each opinion whose polarity is a doubt or a remark, and name its cell. Ask about a doubtful code."""
     counts = Counter(row.polarity for row in rows if row.polarity)

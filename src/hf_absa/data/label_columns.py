@@ -69,6 +69,8 @@ class LabelColumns:
                 return self._own_columns(found, aspects + polarities)
             if not aspects and polarities and self._lists_names(polarities[0]):
                 aspects, polarities = polarities, []
+            elif not polarities and aspects and (parts := self._parts(aspects[0])) and all(map(is_polarity, parts)):
+                aspects, polarities = [], aspects  # as where `category` is positive or negative
         if not chosen:
             self._check_no_other_reading(aspects, polarities)
         if (pairs := pair_up(self.names, aspects, polarities)) is None:

@@ -4,10 +4,11 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from hf_absa.tables.cells import cell_text, fold
+from hf_absa.tables.table import Table
 
 ORIGIN_COLUMNS = LABELLED_BY, CHOSEN_BY, SUGGESTION_SHOWN = ("labelled_by", "chosen_by", "suggestion_shown")
 PERSON, RANDOM, SEARCH = "person", "random", "search"
-_MODEL = "model"
+MODEL = "model"
 
 
 class Origin(NamedTuple):
@@ -23,13 +24,13 @@ class Origin(NamedTuple):
 
     @classmethod
     def of_model(cls, name: str, chosen_by: str = "") -> "Origin":
-        return cls(f"{_MODEL}: {name}", chosen_by)
+        return cls(f"{MODEL}: {name}", chosen_by)
 
     @property
     def model(self) -> str | None:
         """The name of the model that gave the label, if one did."""
         kind, _, name = self.labelled_by.partition(":")
-        return (name.strip() or "an unnamed model") if fold(kind) == _MODEL else None
+        return (name.strip() or "an unnamed model") if fold(kind) == MODEL else None
 
     @property
     def is_random(self) -> bool:
@@ -50,10 +51,11 @@ def has_origins(columns: Sequence[str]) -> bool:
     return not set(map(fold, ORIGIN_COLUMNS)).isdisjoint(map(fold, columns))
 
 
-def origin_reader(columns: Sequence[str]) -> Callable[[Sequence[object]], Origin]:
+def origin_reader(table: Table) -> Callable[[Sequence[object]], Origin]:
     """Return a function that takes a row's cells to its origin."""
+    columns, stated = table.columns, Origin(table.stated.get(LABELLED_BY, ""))
     positions = {fold(name): position for position, name in enumerate(columns)}
     found = [positions.get(fold(name)) for name in ORIGIN_COLUMNS]
     if not has_origins(columns):
-        return lambda cells: UNKNOWN
+        return lambda cells: stated
     return lambda cells: Origin(*("" if at is None else cell_text(cells[at]).strip() for at in found))

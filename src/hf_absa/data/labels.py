@@ -6,7 +6,7 @@ from itertools import chain
 
 from hf_absa.data.hausa import name_paper_aspects
 from hf_absa.data.label_cells import BadCellError, LabelForm
-from hf_absa.data.label_checks import check_few_and_short, shorter_aspects, with_sure_polarities
+from hf_absa.data.label_checks import check_few_and_short, check_not_swapped, shorter_aspects, with_sure_polarities
 from hf_absa.data.label_columns import LabelColumns
 from hf_absa.data.label_origin import origin_reader
 from hf_absa.data.layout import layout_of
@@ -45,7 +45,7 @@ def all_rows(table: Table) -> list[LabelledRow]:
 
 def read_rows(table: Table, form: LabelForm) -> list[LabelledRow]:
     """Read one file's rows in a given form. All its bad rows are refused together."""
-    origin_of, as_typed = origin_reader(table.columns), keeps_labels(table)
+    origin_of, as_typed = origin_reader(table), keeps_labels(table)
     rows, problems = [], []
     for (number, text), (_, cells) in zip(list(table.checked_texts()), table.rows, strict=True):
         where, origin = table.where(number), origin_of(cells)
@@ -56,7 +56,10 @@ def read_rows(table: Table, form: LabelForm) -> list[LabelledRow]:
     if problems:
         raise AbsaError(bad_rows(table.source, problems))
     check_few_and_short(rows, form, table.source, as_typed)
-    return rows if as_typed else with_sure_polarities(name_paper_aspects(rows, table), form, table.source)
+    if as_typed:
+        return rows
+    check_not_swapped(rows, table.source)
+    return with_sure_polarities(name_paper_aspects(rows, table), form, table.source)
 
 
 def labelled_rows(table: Table, task: str | None = None, rows: list[LabelledRow] | None = None) -> list[LabelledRow]:

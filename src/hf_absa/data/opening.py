@@ -4,6 +4,7 @@ import logging
 import os
 from collections import defaultdict
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
@@ -20,8 +21,10 @@ from hf_absa.data.data_names import (
     split_files,
 )
 from hf_absa.data.description import describe
+from hf_absa.data.label_origin import LABELLED_BY
 from hf_absa.data.layout import LABEL_COLUMN_OPTIONS, REMEMBERED, Layout, given_options, read_fitting
 from hf_absa.data.provenance import PUBLISHED, SAMPLE_NAME, carried_provenance
+from hf_absa.data.stated_provenance import stated_provenance
 from hf_absa.errors import AbsaError, first_line, option
 from hf_absa.tables.joining import join_tables
 from hf_absa.tables.readers import STANDARD_STREAM, read_table
@@ -57,11 +60,11 @@ def open_splits(data: Data, layout: Layout, quiet: bool = False) -> Opened:
         required["keep_labels"] = True
     optional = given_options(required.pop(REMEMBERED, {}))
     sources = each_source(data)
-    readers = [pair for source in sources for pair in _readers(source).items()]
+    readers = [(split, read, source) for source in sources for split, read in _readers(source).items()]
     somewhere = {key: required.pop(key) for key in _PLACES if key in required and len(sources) > 1}
     if somewhere.keys() & LABEL_COLUMN_OPTIONS:
         optional = {key: value for key, value in optional.items() if key not in LABEL_COLUMN_OPTIONS}
-    tables = [read_fitting(read, required, optional | somewhere) for _, read in readers]
+    tables = [_with_labeller(read_fitting(read, required, optional | somewhere), source) for _, read, source in readers]
     for key, value in somewhere.items():
         if not any(key in table.layout and (key != "sheet" or table.sheet) for table in tables):
             raise AbsaError(f"{option(key, value)} fits none of {', '.join(table.source for table in tables)}")
@@ -69,7 +72,7 @@ def open_splits(data: Data, layout: Layout, quiet: bool = False) -> Opened:
         for table in tables:
             logger.info("%s", describe(table))
     by_split = defaultdict(list)
-    for (split, _), table in zip(readers, tables, strict=True):
+    for (split, _, _), table in zip(readers, tables, strict=True):
         by_split[split].append(table)
     return Opened({split: join_tables(same) for split, same in by_split.items()}, data)
 
@@ -93,6 +96,11 @@ def with_remembered(data: Data, layout: Layout, remembered: Mapping[str, Any]) -
     if not remembered or carried_provenance(data):
         return layout
     return cast(Layout, {**layout, REMEMBERED: remembered})
+
+
+def _with_labeller(table: Table, source: Data) -> Table:
+    labeller = stated_provenance(source).labelled_by
+    return replace(table, stated={LABELLED_BY: labeller}) if labeller else table
 
 
 def _readers(data: Data) -> dict[str, _Reader]:

@@ -12,7 +12,7 @@ Fields = Mapping[str | int, object]
 
 # The names of an opinion's fields, the surest first.
 ASPECT_FIELDS = ("category", "aspectcategory", "aspect", "topic")
-POLARITY_FIELDS = ("polarity", "sentiment", "sentimentpolarity")
+POLARITY_FIELDS = ("polarity", "sentiment", "sentimentpolarity", "sentimentlabel", "polaritylabel")
 TERM_FIELDS = ("term", "terms", "aspectterm", "aspectterms", "span", "aspectspan", "target", "opinionterm")
 OFFSET_FIELDS = ("from", "to", "start", "end", "startoffset", "endoffset")
 _FIELD_NAMES = {*ASPECT_FIELDS, *POLARITY_FIELDS, *TERM_FIELDS, *OFFSET_FIELDS, "label", "name"}
@@ -71,6 +71,8 @@ def _from_object(value: Mapping[object, object]) -> list[Fields]:
     if isinstance(results := value.get("result"), list):
         return [] if value.get("was_cancelled") else _from_label_studio(results)
     fields: dict[str | int, object] = {fold(key): item for key, item in value.items()}
+    if all(isinstance(item, bool) for item in fields.values()):
+        return [{"aspect": aspect} for aspect, is_mentioned in value.items() if is_mentioned]
     if _FIELD_NAMES.isdisjoint(fields) and not any(isinstance(item, list | dict) for item in fields.values()):
         return [{0: aspect, 1: polarity} for aspect, polarity in value.items() if polarity is not None]
     if _FIELD_NAMES.isdisjoint(fields) and all(isinstance(item, dict) for item in fields.values()):

@@ -36,6 +36,8 @@ class PackedColumn(LabelForm):
         self.holds_predictions = "score" in values
         if self._aspect is not None or not values or (self._polarity is not None and len(values) == 1):
             return
+        if all(isinstance(value, int | float) for found in values.values() for _, value in found):
+            raise AbsaError(f"{table.source}: {name!r} has only numbers. Put the aspects' names in their place.")
         if not any(isinstance(key, int) or key in (*TERM_FIELDS, *OFFSET_FIELDS, "aspect") for key in values):
             raise AbsaError(
                 f"{table.source}: cannot tell the aspect among the fields of {name!r}: {listed(values)}. "

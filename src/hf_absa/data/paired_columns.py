@@ -17,11 +17,12 @@ from hf_absa.data.label_cells import (
     not_mentioned,
 )
 from hf_absa.data.schema import NO_ASPECT
+from hf_absa.data.spelling import polarity_word
 from hf_absa.tables.cells import listed
 
 _SEPARATORS = ",;|+\n"
 # These also occur inside names, such as `anecdotes/miscellaneous`.
-_JOINERS = re.compile(r"/|&|\band\b", re.IGNORECASE)
+_JOINERS = re.compile(r"/|&|\band\b|\s(?:ও|এবং|da)\s", re.IGNORECASE)
 
 
 class PairedColumns(LabelForm):
@@ -68,6 +69,8 @@ class PairedColumns(LabelForm):
 
     def _read_pair(self, aspect_cell: object, polarity_cell: object) -> list[Pair]:
         polarities = self._items(polarity_cell, _SEPARATORS + "/") or [None]
+        if len(polarities) == 1 and len(words := (polarities[0] or "").split()) > 1 and all(map(polarity_word, words)):
+            polarities = list(map(self._label, words))
         if not all(is_polarity(one) or one in self._polarities_alone or one is None for one in polarities):
             # Words that occur nowhere else make a list only beside a list of aspects.
             is_list = len(polarities) == len(self._items(aspect_cell, _SEPARATORS))

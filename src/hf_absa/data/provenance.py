@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from hf_absa.data.label_origin import Origin
+from hf_absa.data.label_origin import MODEL, Origin
 from hf_absa.names import public_name
 
 SAMPLE_NAME = "sample"
@@ -12,7 +12,10 @@ SAMPLE_NAME = "sample"
 
 @dataclass(frozen=True)
 class Provenance:
-    """`labels` says who labelled the data. `translator` is the model that put it into English, if one did."""
+    """`labels` says who labelled the data, and `translator` is the model that put it into English, if one did.
+
+    `labelled_by` stands in for that column in rows that lack it.
+    """
 
     name: str = "own data"
     language: tuple[str, ...] = ()
@@ -21,6 +24,7 @@ class Provenance:
     citation: str = ""
     translator: str | None = None
     hub_id: str | None = None
+    labelled_by: str = ""
 
 
 def carried_provenance(data: object) -> Provenance | None:
@@ -33,6 +37,7 @@ def combined(sources: Sequence[Provenance]) -> Provenance:
     if len(sources) == 1:
         return sources[0]
     licenses = {source.license for source in sources}
+    labellers = {source.labelled_by for source in sources}
     return Provenance(
         " + ".join(source.name for source in sources),
         tuple(dict.fromkeys(code for source in sources for code in source.language)),
@@ -40,6 +45,7 @@ def combined(sources: Sequence[Provenance]) -> Provenance:
         " ".join(dict.fromkeys(source.labels for source in sources)),
         "; ".join(dict.fromkeys(source.citation for source in sources if source.citation)),
         next((source.translator for source in sources if source.translator), None),
+        labelled_by=labellers.pop() if len(labellers) == 1 else "",
     )
 
 
@@ -54,7 +60,7 @@ def with_model_labels(provenance: Provenance, origins: Sequence[Origin]) -> Prov
     statement = f"Of the {len(origins):,} labelled texts, {'; '.join(parts)}."
     if others := len(origins) - people - models.total():
         statement += f" For the other {others:,}: {provenance.labels}"
-    return replace(provenance, labels=statement)
+    return replace(provenance, labels=statement, labelled_by=MODEL if models.total() == len(origins) else "")
 
 
 _BANGLA = Provenance(
@@ -76,6 +82,7 @@ PUBLISHED = {
             labels="The aspects are model-labelled. The polarity was given to the whole comment, by the native "
             "speakers who made HausaMovieReview.",
             citation=_HAUSA_CITATION,
+            labelled_by=MODEL,
         ),
         Provenance(
             "hausa-polarity",
@@ -91,6 +98,12 @@ PUBLISHED = {
             "AfriSenti, SemEval-2023 Task 12",
         ),
         Provenance("semeval2014", ("en",), None, "Labelled by the task's organisers.", "SemEval-2014 Task 4"),
-        Provenance(SAMPLE_NAME, ("bn", "ha", "en"), "mit", "Model-written and model-labelled: not a benchmark."),
+        Provenance(
+            SAMPLE_NAME,
+            ("bn", "ha", "en"),
+            "mit",
+            "Model-written and model-labelled: not a benchmark.",
+            labelled_by=MODEL,
+        ),
     )
 }

@@ -55,9 +55,8 @@ def settle_spellings(splits: Mapping[str, Sequence[LabelledRow]], source: str) -
         for pair in near_identical(counts):
             rare, common = sorted(pair, key=lambda label: (label == NO_ASPECT, counts[label]))
             where = next(row.where for row in every_row if getattr(row, field) == rare)
-            doubts.append(
-                f"{where}: the {field} {rare!r} ({counts[rare]} rows) looks like {common!r} ({counts[common]})"
-            )
+            rows_with = f"{counts[rare]} row{'s' * (counts[rare] > 1)}"
+            doubts.append(f"{where}: the {field} {rare!r} ({rows_with}) looks like {common!r} ({counts[common]})")
             merges[rare] = common
     if doubts:
         raise AbsaError(

@@ -25,6 +25,7 @@ class DataRecord(TypedDict):
     citation: NotRequired[str]
     translator: NotRequired[str | None]
     hub_id: NotRequired[str | None]
+    labelled_by: NotRequired[str]
 
 
 class ExportRecord(TypedDict):

@@ -18,6 +18,8 @@ _TAGGED_WORD = re.compile(r"\S+\s+(O|[BI]-[A-Za-z-]+)(\s+\S+)?\s*")
 _PLACEHOLDER = "$T$"
 # `01/02/26, 9:00 AM - ` from Android, and `[01/02/26, 09:00:12] ` from an iPhone.
 _STAMP = re.compile(r"\u200e?\[?(\d{1,4}[./-]\d\d?[./-]\d{1,4}),?\s(\d\d?[:.]\d\d[^\]\[–-]{0,14})(?:\]\s|\s[–-]\s)")
+# `[9:00 AM, 01/02/2026] `, where messages were copied and not exported.
+_COPIED_STAMP = re.compile(r"\[(\d\d?[:.]\d\d[^\],]{0,14}),\s(\d{1,4}[./-]\d\d?(?:[./-]\d{1,4})?)\]\s")
 _SENT = re.compile(r'([^:"“\n]{1,80}):\s(.*)', re.DOTALL)
 # An iPhone starts each notice of its own with a left-to-right mark.
 _NOTICE = re.compile(r"<[^<>]*>|\u200e.*|(This message was|You) deleted.{0,14}|\S+ \(file attached\)|null|", re.DOTALL)
@@ -36,7 +38,7 @@ def table_in_form(source: str, lines: Lines, layout: TableOptions) -> Table | No
         return table(["text", "labels"], list(_blocks(lines())), "in numbered blocks")
     if len(head) > 2 and _most(head[::3], lambda line: _PLACEHOLDER in line):
         return table(["text", "term", "label"], _triples(source, lines()), f"in three lines with {_PLACEHOLDER}")
-    if head and (_STAMP.match(head[0]) or _most(head, _STAMP.match)):
+    if head and (_stamp(head[0]) or _most(head, _stamp)):
         messages, others = _chat(lines())
         if messages:
             note = f"as a WhatsApp chat, without {others} notices and attachments"
@@ -93,12 +95,21 @@ def _triples(source: str, lines: Iterable[str]) -> list[Row]:
     return rows
 
 
+def _stamp(line: str) -> tuple[str, str, str] | None:
+    """Return the date, the time and the rest of a line that starts a chat's entry."""
+    if found := _STAMP.match(line):
+        return found[1], found[2], line[found.end() :]
+    if found := _COPIED_STAMP.match(line):
+        return found[2], found[1], line[found.end() :]
+    return None
+
+
 def _chat(lines: Iterable[str]) -> tuple[list[Row], int]:
     """Return the messages that people wrote, and how many other entries there are."""
     entries: list[tuple[int, tuple[str, ...], list[str]]] = []
     for number, line in enumerate(lines, 1):
-        if stamp := _STAMP.match(line):
-            entries.append((number, stamp.groups(), [line[stamp.end() :]]))
+        if stamp := _stamp(line):
+            entries.append((number, stamp[:2], [stamp[2]]))
         elif entries:
             entries[-1][2].append(line)
         elif line.strip():

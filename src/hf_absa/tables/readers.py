@@ -62,16 +62,24 @@ def _read_parquet(path: Path, source: str, layout: TableOptions) -> Table:
 
 
 def _read_xml(path: Path, source: str, layout: TableOptions) -> Table:
-    """SemEval's form: each <sentence> has a <text>, and other elements whose attributes make a list in one cell."""
+    """SemEval's form: each <sentence> has a <text>, and other elements whose attributes make a list in one cell.
+
+    Where the opinions are of a whole <Review>, that is the row.
+    """
     try:
-        sentences = list(ElementTree.parse(path).iter("sentence"))
+        tree = ElementTree.parse(path)
     except (ElementTree.ParseError, ValueError, LookupError) as error:
         raise AbsaError(f"{source}: not valid XML ({error})") from error
-    if not sentences:
+    is_by_review = tree.find(".//Review/Opinions") is not None
+    if not (elements := list(tree.iter("Review" if is_by_review else "sentence"))):
         raise AbsaError(f"{source}: no <sentence> elements. XML must be in the format of SemEval 2014 or 2016.")
     rows = [
-        [one.get("id"), one.findtext("text", ""), [part.attrib for part in one.iterfind(".//*") if part.attrib]]
-        for one in sentences
+        [
+            one.get("rid" if is_by_review else "id"),
+            " ".join(text.text or "" for text in one.iter("text")),
+            [part.attrib for part in one.iterfind("Opinions/*" if is_by_review else ".//*") if part.attrib],
+        ]
+        for one in elements
     ]
     return Table(source, ["id", "text", "opinions"], list(enumerate(rows, 1)), layout)
 

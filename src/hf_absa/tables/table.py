@@ -1,7 +1,7 @@
 """A user's table: its header, its columns, and every cell as it was."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import groupby, islice
 from pathlib import Path
@@ -65,6 +65,7 @@ class Table:
         hidden: The positions of the columns that the workbook hides.
         parts: The tables that were joined to make this one, if any.
         notes: What the reader left out, or took the file for.
+        stated: What the source says of all its rows, by the name of the column that would otherwise say it.
     """
 
     source: str
@@ -77,6 +78,7 @@ class Table:
     hidden: frozenset[int] = frozenset()
     parts: tuple[Part, ...] = ()
     notes: tuple[str, ...] = ()
+    stated: Mapping[str, str] = field(default_factory=dict)
 
     @cached_property
     def text_position(self) -> int | None:

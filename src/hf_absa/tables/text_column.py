@@ -16,6 +16,7 @@ _TEXT_NAMES = {
     )
 }
 _LONGEST_NAME = 4
+_OWN_REPLIES = {"reply", "owner"}
 
 
 class MissingColumnError(AbsaError):
@@ -51,6 +52,8 @@ def find_text_column(source: str, header: Sequence[str], rows: Sequence[Sequence
     else:
         best = max([Content.NOTHING, *(contents[at] for at in named)])
         found = [at for at in named if contents[at] == best and not (prose and _cannot_be_comments(columns[at]))]
+    if chosen is None and len(found) == 1:
+        found += [at for at in prose if at != found[0] and _are_comments_on(header[at], columns[at], columns[found[0]])]
     if not found and chosen is None and not _is_data(header, columns):
         partly = [at for at, name in enumerate(header) if _ends_like_text(name) and contents[at] >= Content.WORDS]
         found = prose if set(partly) & set(prose) else [] if prose else partly
@@ -60,18 +63,25 @@ def find_text_column(source: str, header: Sequence[str], rows: Sequence[Sequence
     if not found:
         raise MissingColumnError(f"{source}: {_why_none(header, columns, named, prose, chosen)}")
     if any(isinstance(cell, list | dict) for cell in columns[found[0]]):
+        others = listed(name for at, name in enumerate(header) if at != found[0])
         raise MissingColumnError(
             f"{source}: {header[found[0]]!r} holds lists or objects, not texts. "
-            f"Choose one of {listed(header)} with {option('text_column')}."
+            f"Flatten them, or choose one of {others} with {option('text_column')}."
         )
     return found[0]
 
 
 def _ends_like_text(name: str) -> bool:
-    """Such as `customer_review` or `text_clean`, but not `review_id` or `comment author`."""
+    """Such as `customer_review` or `text_clean`, but not `review_id` or `Reply text`."""
     words = name_words(re.sub(r"\(.*\)", "", name))
     is_name = 0 < len(words) <= _LONGEST_NAME and not name.strip().endswith((".", "!", "।"))
-    return is_name and (words[-1] in _TEXT_NAMES or _PLAIN_NAME in name_words(name))
+    return is_name and _OWN_REPLIES.isdisjoint(words) and (words[-1] in _TEXT_NAMES or _PLAIN_NAME in name_words(name))
+
+
+def _are_comments_on(name: str, cells: Sequence[object], posts: Sequence[object]) -> bool:
+    """An export of comments repeats the post beside each of them, and may call that column `text` or `message`."""
+    is_named = _ends_like_text(name) and not _TEXT_NAMES.isdisjoint(set(name_words(name)) - {_PLAIN_NAME})
+    return is_named and 0 < 2 * len(set(map(cell_text, posts))) <= len(set(map(cell_text, cells)))
 
 
 def _cannot_be_comments(cells: Sequence[object]) -> bool:
