@@ -4,9 +4,9 @@ Importing the package registers its models with the Auto classes, and the `aspec
 """
 
 from importlib import import_module
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
-from transformers import AutoConfig, AutoModel, AutoModelForSequenceClassification
+from transformers import AutoConfig, AutoModel, AutoModelForSequenceClassification, PreTrainedConfig
 from transformers.pipelines import PIPELINE_REGISTRY
 
 from hf_absa.errors import AbsaError
@@ -15,6 +15,7 @@ from hf_absa.inference.pipeline import AspectSentimentPipeline
 from hf_absa.models.configuration_cnn_attention import CNNAttentionConfig
 from hf_absa.models.configuration_stacked_cae import StackedCAEConfig
 from hf_absa.models.configuration_trf_bert import TRFBertConfig
+from hf_absa.models.kinds import MODEL_CLASSES
 from hf_absa.models.modeling_cnn_attention import CNNAttentionModel
 from hf_absa.models.modeling_stacked_cae import StackedCAEModel
 from hf_absa.models.modeling_trf_bert import TRFBertModel
@@ -79,12 +80,9 @@ def __dir__() -> list[str]:
     return __all__
 
 
-for _config, _model in (
-    (TRFBertConfig, TRFBertModel),
-    (StackedCAEConfig, StackedCAEModel),
-    (CNNAttentionConfig, CNNAttentionModel),
-):
-    AutoConfig.register(_config.model_type, _config)
+for _name, _model in MODEL_CLASSES.items():
+    _config = cast(type[PreTrainedConfig], _model.config_class)
+    AutoConfig.register(_name, _config)
     AutoModel.register(_config, _model)
     AutoModelForSequenceClassification.register(_config, _model)
 PIPELINE_REGISTRY.register_pipeline(

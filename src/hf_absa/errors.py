@@ -24,6 +24,12 @@ def option(keyword: str, value: object = None) -> str:
     return _spellings[-1](keyword, value)
 
 
+def check_count(keyword: str, value: object) -> None:
+    """Refuse an option that is not a whole number from 1 up."""
+    if not isinstance(value, int) or value < 1:
+        raise AbsaError(f"{option(keyword)} must be a whole number of at least 1, not {value!r}")
+
+
 @contextmanager
 def options_spelt_by(spelling: Spelling) -> Iterator[None]:
     """Have `option` use another spelling, in every thread, while the block runs."""

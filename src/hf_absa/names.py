@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Mapping
 from pathlib import Path, PureWindowsPath
 
 from huggingface_hub.utils import validate_repo_id
@@ -34,3 +35,8 @@ def public_name(name: str | os.PathLike[str]) -> str:
     if os.path.exists(name):  # noqa: PTH110 (Path.exists raises for a name that is too long to be a path)
         return Path(name).resolve().name
     return PureWindowsPath(name).name if _PATH_START.match(name) else name  # this kind splits at both slashes
+
+
+def public_values(values: Mapping[str, object]) -> dict[str, object]:
+    """Return settings as they may be shared: with each path among them cut down by `public_name`."""
+    return {key: public_name(value) if isinstance(value, str) else value for key, value in values.items()}

@@ -60,7 +60,7 @@ def _run(options: dict[str, Any]) -> int:
 
 @contextmanager
 def _only_our_messages() -> Iterator[None]:
-    import transformers
+    import transformers  # slow to import, and --help does without
 
     transformers.logging.set_verbosity_error()
     # Not transformers' own switch for bars, which would hide the progress of downloads too.

@@ -7,7 +7,7 @@ import onnx
 import onnxruntime
 import pytest
 import torch
-from toys import save_encoder, toy_rows
+from toys import save_encoder, toy_rows, write_csv
 from transformers import pipeline
 
 import hf_absa
@@ -140,3 +140,22 @@ def test_damaged_graph_is_an_error(exported, tmp_path):
     (folder / "model.onnx").write_bytes(b"half")
     with pytest.raises(hf_absa.AbsaError, match="graph is damaged"):
         hf_absa.load(folder)
+
+
+def test_a_loaded_model_is_refused_where_its_folder_is_needed(trained, toy_file, tmp_path):
+    model = hf_absa.load(trained("stacked-cae"))
+    with pytest.raises(hf_absa.AbsaError, match="export takes a saved model's folder"):
+        hf_absa.export(model, tmp_path / "out")
+    assert not model.config.exported
+    with pytest.raises(hf_absa.AbsaError, match="push takes a saved model's folder"):
+        hf_absa.push(model, "amina/shop")
+    with pytest.raises(hf_absa.AbsaError, match="teacher= takes a saved model's folder"):
+        hf_absa.train(toy_file, tmp_path / "out", teacher=model)
+
+
+def test_the_texts_to_check_on_are_read_as_the_training_data_was(quick_for, tmp_path):
+    rows = [("这是一条很长的备注", *row) for row in toy_rows(60)]
+    file = write_csv(tmp_path / "data.csv", rows, ["text", "said", "aspect", "polarity"])
+    hf_absa.train(file, tmp_path / "m", text_column="said", **quick_for("stacked-cae"))
+    folder = hf_absa.export(tmp_path / "m", tmp_path / "out", check_on=file)
+    assert json.loads((folder / "training.json").read_text("utf-8"))["export"]["texts"] > 30

@@ -19,7 +19,7 @@ from hf_absa.training.examples import Encoded
 from hf_absa.training.forest_fitting import fit_forests
 from hf_absa.training.job import Job
 from hf_absa.training.loop import create_accelerator
-from hf_absa.training.recipes.trf_bert import fit_fusion
+from hf_absa.training.recipes.trf_fusion import fit_fusion
 from hf_absa.training.settings import TRFBertSettings
 from hf_absa.training.tfidf_fitting import feature_matrix
 
@@ -122,7 +122,9 @@ def test_encoder_families(toy_file, quick, tmp_path, family):
     shutil.rmtree(source)
     stock = pipeline("text-classification", model=str(tmp_path / "m"))
     assert 0 < stock("rice " * 200)[0]["score"] < 1
-    changed = [name for name, value in stock.model.encoder.state_dict().items() if not value.half().equal(before[name].half())]
+    changed = [
+        name for name, value in stock.model.encoder.state_dict().items() if not value.half().equal(before[name].half())
+    ]
     assert changed
     assert all("layer.1." in name for name in changed)
 

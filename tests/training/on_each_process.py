@@ -10,7 +10,8 @@ import torch
 
 import hf_absa
 from hf_absa.training import run_steps as run
-from hf_absa.training.loop import Objective, _accumulate, create_accelerator
+from hf_absa.training.batches import accumulate
+from hf_absa.training.loop import Objective, create_accelerator
 from hf_absa.training.settings import Settings
 
 
@@ -22,7 +23,7 @@ def gradient():
     module = accelerator.prepare(
         Objective(lambda rows: line(inputs[rows].to(line.weight.device)).square().mean(), line)
     )
-    _accumulate(module, np.arange(7), Settings(gradient_accumulation=2), accelerator)
+    accumulate(module, np.arange(7), Settings(gradient_accumulation=2), accelerator)
     return line.weight.grad[0].tolist()
 
 

@@ -4,11 +4,11 @@ import pytest
 from toys import toy_rows, write_csv
 
 import hf_absa
+from hf_absa.evaluation.scoring import score_answers
 from hf_absa.storage.folder import read_seen
 from hf_absa.storage.held_out import read_held_out
 from hf_absa.text.normalization import group_id
 from hf_absa.training import cross_validation
-from hf_absa.training.answers import score_answers
 
 ROWS = toy_rows(80)
 GROUPS = {group_id(text) for text, *_ in ROWS}

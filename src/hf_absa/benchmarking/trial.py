@@ -13,7 +13,6 @@ from hf_absa.benchmarking.folds import cross_validation, with_few_labels
 from hf_absa.benchmarking.statistics import Answers
 from hf_absa.benchmarking.variants import Variants
 from hf_absa.data.dataset_loading import Splits
-from hf_absa.data.schema import Example
 from hf_absa.data.splits import VALIDATION_PATTERN, split_examples
 from hf_absa.evaluation.baseline import ClassicalModel
 from hf_absa.evaluation.scoring import score_logits
@@ -21,7 +20,8 @@ from hf_absa.inference.analyzer import Analyzer
 from hf_absa.inference.decoding import decode
 from hf_absa.models.configuration_absa import AbsaConfig
 from hf_absa.models.scores import UNREADABLE_LOGIT
-from hf_absa.training.examples import steering_f1
+from hf_absa.training.answers import texts_of
+from hf_absa.training.examples import tuning_f1
 from hf_absa.training.fitting import fit_model
 from hf_absa.training.job import Job
 from hf_absa.training.label_choice import label_settings
@@ -50,7 +50,7 @@ def run_trial(experiment: Experiment, run: Run, fold: Splits, dataset: str) -> d
     """Return the answers of the run and of each of its variants, by name."""
     if run.train_texts:
         fold = with_few_labels(fold, run.train_texts)
-    texts = _texts(fold["test"])
+    texts = texts_of(fold["test"])
     started = time.perf_counter()
     search = _search(experiment, run, fold, dataset) if run.grid else []
     chosen = max(search, key=lambda entry: entry["f1"])["settings"] if search else {}
@@ -67,10 +67,6 @@ def run_trial(experiment: Experiment, run: Run, fold: Splits, dataset: str) -> d
         for name, logits, config in list(variants.test(model)):
             trials[name] = trial(logits, config, variants.seconds[name])
     return trials
-
-
-def _texts(examples: list[Example]) -> list[str]:
-    return [example["text"] for example in examples]
 
 
 def _fit(
@@ -92,7 +88,7 @@ def _search(experiment: Experiment, run: Run, fold: Splits, dataset: str) -> lis
 
     def f1(candidate: dict[str, Any], split: Splits) -> float:
         model = _fit(run, experiment.settings(run, candidate, dataset), split)
-        return steering_f1(score_logits(model.logits(_texts(split["test"])), split["test"], model.config), model.config)
+        return tuning_f1(score_logits(model.logits(texts_of(split["test"])), split["test"], model.config), model.config)
 
     return [{"settings": one, "f1": fmean(f1(one, split) for split in inner)} for one in run.candidates()]
 

@@ -26,7 +26,7 @@ from hf_absa.models.scores import Scores, to_logits
 from hf_absa.training.examples import Encoded
 from hf_absa.training.job import Job
 from hf_absa.training.loop import create_accelerator
-from hf_absa.training.recipes.trf_bert import fit_fusion
+from hf_absa.training.recipes.trf_fusion import fit_fusion
 from hf_absa.training.settings import Settings
 from hf_absa.training.tfidf_fitting import feature_matrix
 
@@ -81,19 +81,21 @@ class Variants:
         return to_logits(self._fusions[name](*parts) if len(parts) > 1 else parts[0], config).cpu()
 
 
-def _partner_scores(variant: Variant, model: Any, train: Encoded, asked: Encoded) -> Scores:
+def _partner_scores(variant: Variant, model: TRFBertModel, train: Encoded, asked: Encoded) -> Scores:
+    sidecar = model.sidecar
+    assert sidecar is not None
     if variant.partner == OWN_FOREST:
-        return asked.scores(model, partial(model.sidecar.score, config=model.config))
+        return asked.scores(model, partial(sidecar.score, config=model.config))
 
     @torch.no_grad()
     def features(texts: Encoded) -> Features:
         if variant.features == "tfidf":
-            return feature_matrix(model.sidecar.tfidf, texts.tokens)
+            return feature_matrix(sidecar.tfidf, texts.tokens)
         input_ids, mask = (part[:, : model.config.max_length] for part in texts.tokens.padded(model.device))
         if variant.features == "token-ids":
             return np.pad(input_ids.cpu().numpy(), ((0, 0), (0, model.config.max_length - input_ids.shape[1])))
         weights = mask / mask.sum(1, keepdim=True)
-        table = model.get_input_embeddings().weight
+        table = model.get_input_embeddings().get_parameter("weight")
         return torch.nn.functional.embedding_bag(input_ids, table, mode="sum", per_sample_weights=weights).cpu().numpy()
 
     fitted = Classifiers(str(variant.partner), features(train), train.examples, model.config)

@@ -11,7 +11,7 @@ from hf_absa.clustering.clusters import cluster_clauses
 from hf_absa.clustering.general_names import GENERAL_NAMES
 from hf_absa.clustering.large_files import LONGEST_COMMENT, count_words, draw_sample, place_by_words
 from hf_absa.clustering.naming import suggest_names, telling_words
-from hf_absa.clustering.subjects import name_directions, read_subjects
+from hf_absa.clustering.subjects import read_subjects
 from hf_absa.starter.adapter import Starter, load_starter
 from hf_absa.text.sentences import clause_spans
 
@@ -56,7 +56,7 @@ def find_topics(texts: Sequence[str], count: int | None = None, starter: Starter
         starter = load_starter(None if sum(map(count_words, sample)) <= _MOST_WORDS_FOR_ALL_LAYERS else STARTER_LAYERS)
 
     clauses, comments = _split_clauses(sample)
-    general = name_directions(starter, GENERAL_NAMES)
+    general = starter.name_vectors(dict.fromkeys(GENERAL_NAMES, ""))
     vectors, salience = read_subjects(starter, clauses, general)
     count = count or min(MOST_TOPICS, round(len(set(clauses)) ** 0.5))
     has_subject = _has_subject(salience, comments)

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from math import log
 
 import numpy as np
+import torch
 from scipy.optimize import linear_sum_assignment
 from sklearn.preprocessing import normalize
+from torch import Tensor
 
 from hf_absa.clustering.general_names import GENERAL_NAMES
-from hf_absa.clustering.subjects import name_directions
 from hf_absa.data.schema import NO_ASPECT
 from hf_absa.starter.adapter import Starter
 from hf_absa.text.contacts import mask_contacts
@@ -45,17 +46,17 @@ def telling_words(groups: Sequence[Sequence[str]]) -> list[list[str]]:
     return telling
 
 
-def suggest_names(
-    starter: Starter, centres: np.ndarray, words: Sequence[Sequence[str]], general: np.ndarray
-) -> list[str]:
+@torch.no_grad()
+def suggest_names(starter: Starter, centres: np.ndarray, words: Sequence[Sequence[str]], general: Tensor) -> list[str]:
     """Give each topic a different name: the general name or own telling word that its centre points along most.
 
-    `general` has the directions of GENERAL_NAMES.
+    `general` has the starter's vectors for GENERAL_NAMES.
     """
     telling = [[word for word in some[:_WORDS_AS_NAMES] if word != NO_ASPECT] for some in words]
     others = sorted({word for some in telling for word in some} - {*GENERAL_NAMES})
     names = [*GENERAL_NAMES, *others]
-    fits = normalize(centres) @ (np.concatenate([general, name_directions(starter, others)]) if others else general).T
+    vectors = torch.cat([general, starter.name_vectors(dict.fromkeys(others, ""))]) if others else general
+    fits = normalize(centres) @ starter.head.directions(vectors).numpy().T
     for fit, own in zip(fits, telling, strict=True):
         fit[len(general) :] -= [_WORD_HANDICAP if word in own else 2 for word in others]
         # Where no name fits, the most telling word misleads least.

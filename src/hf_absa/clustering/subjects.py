@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
+from torch import Tensor
 from torch.nn import functional
 from tqdm.auto import tqdm
 
@@ -25,25 +26,18 @@ class Subjects(NamedTuple):
 
 
 @torch.no_grad()
-def name_directions(starter: Starter, names: Sequence[str]) -> np.ndarray:
-    """Return, for each of these distinct names, the unit vector that clauses about it point along."""
-    return starter.head.directions(starter.name_vectors(dict.fromkeys(names, ""))).numpy()
-
-
-@torch.no_grad()
-def read_subjects(starter: Starter, clauses: Sequence[str], general: np.ndarray) -> Subjects:
-    """Average each clause's tokens, favouring those that point along one of the `general` directions."""
+def read_subjects(starter: Starter, clauses: Sequence[str], general: Tensor) -> Subjects:
+    """Average each clause's tokens, favouring those that speak of one of the `general` name vectors."""
     head = starter.head
-    directions = torch.from_numpy(general) * head.log_gains[2].exp()
     distinct = sorted(set(clauses), key=lambda clause: (len(clause), clause))
     vectors, salience = {}, {}
     with tqdm(total=len(distinct), desc="Finding topics", unit="clause", leave=False, disable=None, delay=1) as bar:
         for start in range(0, len(distinct), _CLAUSES_AT_ONCE):
             batch = distinct[start : start + _CLAUSES_AT_ONCE]
-            for clause, tokens in zip(batch, starter.token_vectors(batch), strict=True):
-                centred = tokens - head.token_centre
-                logits = (centred @ directions.T).amax(1) + head.biases[2]
-                vectors[clause] = (logits / _ATTENTION_TEMPERATURE).softmax(0) @ centred
+            tokens = starter.token_vectors(batch)
+            best = head.token_logits(torch.cat(tokens), general).amax(1).split([len(own) for own in tokens])
+            for clause, own, logits in zip(batch, tokens, best, strict=True):
+                vectors[clause] = (logits / _ATTENTION_TEMPERATURE).softmax(0) @ (own - head.token_centre)
                 salience[clause] = float(logits.max())
             bar.update(len(batch))
     pooled = torch.stack([vectors[clause] for clause in clauses])

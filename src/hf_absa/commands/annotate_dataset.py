@@ -7,9 +7,10 @@ from typing import Unpack
 
 from hf_absa.atomic import check_output_file
 from hf_absa.data.aspects import Aspects, described_aspects
+from hf_absa.data.data_names import Data, data_files
 from hf_absa.data.layout import Layout
-from hf_absa.data.opening import Data, data_files, open_table
-from hf_absa.errors import AbsaError, option
+from hf_absa.data.opening import open_table
+from hf_absa.errors import AbsaError, check_count, option
 from hf_absa.generation.annotated_data import draw_unlabelled, existing_labels, labelled_table, log_counts, own_examples
 from hf_absa.generation.annotation import Answers, annotate_texts
 from hf_absa.generation.chat_server import ChatServer
@@ -62,9 +63,9 @@ def annotate_dataset(
         raise AbsaError(f"Name at least one aspect with {option('aspects')}")
     if not llm or not llm.strip():
         raise AbsaError(f"Name the model with {option('llm')}")
-    for keyword, number in (("limit", 1 if limit is None else limit), ("concurrency", concurrency)):
-        if not isinstance(number, int) or number < 1:
-            raise AbsaError(f"{option(keyword)} must be a whole number of at least 1, not {number!r}")
+    if limit is not None:
+        check_count("limit", limit)
+    check_count("concurrency", concurrency)
     path = Path(output)
     check_output_file(path, TABLE_SUFFIXES, data_files(data), overwrite)
 

@@ -12,9 +12,10 @@ from hf_absa.benchmarking.comparison import run_dataset
 from hf_absa.benchmarking.experiment import Experiment, Run, read_experiment
 from hf_absa.benchmarking.folds import make_folds
 from hf_absa.benchmarking.presentation import Results, describe_method, markdown, write_results
+from hf_absa.data.data_names import Data
 from hf_absa.data.dataset_loading import load_splits, provenance_of
 from hf_absa.data.layout import Layout
-from hf_absa.data.opening import Data, open_splits
+from hf_absa.data.opening import open_splits
 from hf_absa.errors import AbsaError, option
 from hf_absa.processes import join_group
 from hf_absa.training.registry import MODELS

@@ -5,9 +5,10 @@ from typing import Any, Unpack
 
 from tqdm.auto import tqdm
 
+from hf_absa.data.data_names import UNSPLIT, Data
 from hf_absa.data.dataset_loading import Splits, load_splits, read_splits
 from hf_absa.data.layout import Layout
-from hf_absa.data.opening import UNSPLIT, Data, Opened, open_splits, with_remembered
+from hf_absa.data.opening import Opened, open_splits, with_remembered
 from hf_absa.data.schema import Example
 from hf_absa.errors import AbsaError, option
 from hf_absa.evaluation.scoring import score_cross_validated, score_logits, warn_of_unknown_labels
@@ -54,8 +55,7 @@ def evaluate(model: Model, data: Data, *, split: str | None = None, **layout: Un
         >>> low <= scores["pair_f1_micro"] <= high
         True
     """
-    analyzer = load(model).shared()
-    analyzer.precision = "fp32"  # on a copy, and so that a score does not depend on the machine
+    analyzer = load(model).shared().exact()
     opened = open_splits(data, with_remembered(data, layout, remembered_layout(analyzer)))
     splits = load_splits(opened, analyzer.config.task, layout)
     examples = _chosen(opened, splits, split, analyzer.config.task)

@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import Unpack
 
 from hf_absa.atomic import check_unused, check_writable
+from hf_absa.data.data_names import Data
 from hf_absa.data.layout import Layout
-from hf_absa.data.opening import Data, open_table
+from hf_absa.data.opening import open_table, with_remembered
 from hf_absa.data.provenance import SAMPLE_NAME
 from hf_absa.errors import AbsaError, option
 from hf_absa.exporting.bundling import predictor_source
@@ -21,8 +22,9 @@ from hf_absa.inference.analyzer import Analyzer
 from hf_absa.inference.decoding import Finding, Findings
 from hf_absa.inference.model_loading import load
 from hf_absa.models.modeling_absa import GRAPH_FILE, PREDICTOR_FILE
-from hf_absa.storage.folder import holds_model, locked, read_seen, save_model
+from hf_absa.storage.folder import holds_model, locked, read_seen, remembered_layout, save_model
 from hf_absa.storage.held_out import read_held_out
+from hf_absa.storage.location import check_not_loaded
 from hf_absa.storage.record import ExportRecord, read_record
 from hf_absa.text.scripts import main_scripts
 from hf_absa.text.tokenizer import spell_tokens
@@ -49,12 +51,14 @@ def export(
         output: A new or empty folder.
         check_on: Texts to compare the two on. By default, the embedded sample's.
         overwrite: Replace an earlier export in `output`.
-        **layout: How to read `check_on`: `text_column`, `sheet` and the other keywords of `inspect_dataset`.
+        **layout: How to read `check_on`: `text_column`, `sheet` and the other keywords of `inspect_dataset`. By
+            default, those that the model was trained with, where they fit.
 
     Example:
         >>> folder = hf_absa.export("m", "m-onnx", check_on="labelled.csv")
         >>> findings = hf_absa.load(folder)("Good food, but too dear.")
     """
+    check_not_loaded(model, "export")
     folder = Path(output)
     if not (overwrite and holds_model(folder) and (folder / GRAPH_FILE).is_file()):
         check_unused(folder)
@@ -107,6 +111,8 @@ def label_agreement(first: Sequence[list[Finding]], second: Sequence[list[Findin
 
 def _answers_to_check(source: Analyzer, data: Data | None, layout: Layout) -> dict[str, Findings]:
     """Return the model's answers to texts that it reads. On the others, even a broken export would agree with it."""
+    if data is not None:
+        layout = with_remembered(data, layout, remembered_layout(source))
     table, pick = open_table(SAMPLE_NAME if data is None else data, layout), random.Random(0)
 
     def answers(texts: list[str]) -> dict[str, Findings]:

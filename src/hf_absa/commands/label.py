@@ -10,8 +10,8 @@ from typing import Unpack
 
 from hf_absa.atomic import check_writable
 from hf_absa.data.aspects import Aspects, described_aspects
+from hf_absa.data.data_names import Data, data_files
 from hf_absa.data.layout import Layout
-from hf_absa.data.opening import Data, data_files
 from hf_absa.errors import AbsaError, option
 from hf_absa.tables.writers import TABLE_SUFFIXES
 from hf_absa.web.labelling.background import Background

@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from hf_absa.hub.upload import push_model
+from hf_absa.storage.location import check_not_loaded
 
 
 def push(
@@ -27,4 +28,5 @@ def push(
         >>> hf_absa.push("m", "amina/shop-reviews")  # doctest: +SKIP
         'https://huggingface.co/amina/shop-reviews'
     """
+    check_not_loaded(model, "push")
     return push_model(Path(model), repository, public, token, revision)

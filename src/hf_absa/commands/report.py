@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Unpack
 
 from hf_absa.atomic import check_output_file, output_file
+from hf_absa.data.data_names import Data, data_files
 from hf_absa.data.layout import Layout
-from hf_absa.data.opening import Data, data_files
 from hf_absa.inference.model_loading import Model, load
 from hf_absa.inference.rows import analyse_rows
 from hf_absa.processes import from_main_process, is_main_process

@@ -3,8 +3,8 @@
 import logging
 from typing import Unpack
 
+from hf_absa.data.data_names import Data
 from hf_absa.data.layout import Layout
-from hf_absa.data.opening import Data
 from hf_absa.inference.model_loading import Model, load
 from hf_absa.inference.rows import analyse_rows
 from hf_absa.reporting.input_table import open_comments

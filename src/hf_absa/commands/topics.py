@@ -3,9 +3,10 @@
 from typing import Unpack
 
 from hf_absa.clustering import Topic, find_topics
+from hf_absa.data.data_names import Data
 from hf_absa.data.layout import Layout
-from hf_absa.data.opening import Data, open_table
-from hf_absa.errors import AbsaError, option
+from hf_absa.data.opening import open_table
+from hf_absa.errors import AbsaError, check_count
 
 
 def topics(data: Data, *, count: int | None = None, **layout: Unpack[Layout]) -> list[Topic]:
@@ -26,8 +27,8 @@ def topics(data: Data, *, count: int | None = None, **layout: Unpack[Layout]) ->
         >>> list(found[0])
         ['name', 'words', 'count', 'rows', 'examples']
     """
-    if count is not None and (not isinstance(count, int) or count < 1):
-        raise AbsaError(f"{option('count')} must be a whole number of at least 1, not {count!r}")
+    if count is not None:
+        check_count("count", count)
     table = open_table(data, layout)
     found = find_topics([text for _, text in table.checked_texts()], count)
     if not found:

@@ -9,8 +9,8 @@ from typing import cast
 
 from hf_absa.commands.push import push
 from hf_absa.data.aspects import Aspects, described_aspects
+from hf_absa.data.data_names import Data
 from hf_absa.data.layout import Layout
-from hf_absa.data.opening import Data
 from hf_absa.errors import AbsaError, option
 from hf_absa.hub.card_metadata import hub_languages, hub_license
 from hf_absa.hub.cards import write_card
@@ -137,8 +137,8 @@ def train(
     accelerator = create_accelerator(plan.settings.precision, log_with, "runs", plan.settings.use_mps)
     target = Output(Path(output), overwrite, resume)
     with target.claimed():
-        taught_by = load_teacher(teacher)
-        texts = from_main_process(lambda: read_run_data(data, plan, taught_by.seen))
+        loaded_teacher = load_teacher(teacher)
+        texts = from_main_process(lambda: read_run_data(data, plan, loaded_teacher.seen))
         plan = plan.for_dataset(texts.provenance.name)
         checkpoints = Checkpoints(target.folder, run_identity(plan, texts))
         record = from_main_process(lambda: target.prepare(checkpoints))
@@ -146,7 +146,7 @@ def train(
             from_main_process(lambda: check_repository(push_to_hub, public=public))
         if record is None:
             job = start_job(plan, texts, accelerator, checkpoints, target.folder.resolve().name)
-            record = _train_and_save(plan, texts, job, taught_by, target.folder)
+            record = _train_and_save(plan, texts, job, loaded_teacher, target.folder)
         for warning in record.get("warnings", []):
             logger.warning("%s", warning)
         if push_to_hub:

@@ -7,11 +7,12 @@ from typing import Unpack
 
 from hf_absa.atomic import check_output_file, check_unused, check_writable
 from hf_absa.commands.export_dataset import export_dataset
+from hf_absa.data.data_names import Data, data_files
 from hf_absa.data.dataset_loading import load_splits, provenance_of
 from hf_absa.data.labels import NoLabelsError
 from hf_absa.data.layout import Layout
-from hf_absa.data.opening import Data, data_files, open_splits, open_table
-from hf_absa.errors import AbsaError, option
+from hf_absa.data.opening import open_splits, open_table
+from hf_absa.errors import check_count
 from hf_absa.generation.translated_data import (
     english_dataset,
     places_in_splits,
@@ -57,8 +58,7 @@ def translate_dataset(
         >>> hf_absa.translate_dataset("comments.csv", "english.csv", source_language="bn")  # doctest: +SKIP
         PosixPath('english.csv')
     """
-    if batch_size < 1:
-        raise AbsaError(f"{option('batch_size')} must be at least 1, not {batch_size}")
+    check_count("batch_size", batch_size)
     path = Path(output)
     if to_file := path.suffix.lower() in {*READERS, *TABLE_SUFFIXES} or str(path) == STANDARD_STREAM:
         check_output_file(path, TABLE_SUFFIXES, data_files(data), overwrite)

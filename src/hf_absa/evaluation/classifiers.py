@@ -63,11 +63,11 @@ def classification_problems(
     Each aspect is present (1) or absent (0) in each text. With `single_aspect`, the aspects are instead the classes of
     one problem. That one, and polarity, take a text once for each of its opinions, or for each `distinct` label.
     """
-    label_ids = {label: index for index, label in enumerate(config.label_space)}
+    label_ids = config.label_ids
     opinions: list[tuple[int, ...]] = []
     for row, example in enumerate(examples):
         for one in example["aspects"]:
-            label = (one["aspect"] if config.aspects else None, one["polarity"] if config.polarities else None)
+            label = config.for_task(one["aspect"], one["polarity"])
             if label in label_ids:
                 opinions.append((row, *divmod(label_ids[label], config.grid[1])))
     presence = np.zeros((len(config.aspects), len(examples)), int)

@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from hf_absa.storage.record import Metrics
+
 # A model has collapsed if it gives one class this often, and finds almost none of the others.
 _NEARLY_ALWAYS = 0.95
 _ALMOST_NONE = 0.1
@@ -13,7 +15,7 @@ _FEWEST_EXAMPLES = 5
 _MOST_NAMED = 5
 
 
-def learning_failures(scores: Mapping[str, Any]) -> list[str]:
+def learning_failures(scores: Metrics) -> list[str]:
     """Return a sentence for each way in which `score_logits`'s scores show a failure to learn. Most models get none."""
     confusions = {level: scores.get(f"{level}_confusion") for level in ("aspect", "polarity")}
     found = [_failure(level, confusion, scores["texts"]) for level, confusion in confusions.items() if confusion]

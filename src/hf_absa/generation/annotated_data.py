@@ -6,16 +6,17 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
+from hf_absa.data.label_origin import LABELLED_BY, ORIGIN_COLUMNS, RANDOM, Origin
 from hf_absa.data.labels import all_rows
 from hf_absa.data.model_labels import labels_for_model
 from hf_absa.data.opening import open_splits, open_table
-from hf_absa.data.origins import LABELLED_BY, ORIGIN_COLUMNS, RANDOM, Origin
 from hf_absa.data.schema import NO_ASPECT, Example, LabelledRow, merge_rows
 from hf_absa.data.spelling import POLARITY_WORDS
 from hf_absa.errors import AbsaError
 from hf_absa.generation.annotation import Answers
 from hf_absa.generation.chat_server import RequestError
-from hf_absa.tables.table import Table, listed
+from hf_absa.tables.cells import listed
+from hf_absa.tables.table import Table
 from hf_absa.text.normalization import group_id
 
 logger = logging.getLogger(__name__)
@@ -39,7 +40,7 @@ def existing_labels(table: Table, output: Path, aspects: Collection[str]) -> lis
 def own_examples(rows: Sequence[LabelledRow]) -> list[Example]:
     """Return the comments that no model labelled, in a random order that stays as more are added."""
     examples = merge_rows([row for row in rows if not row.origin.model], "the labels")
-    return sorted(examples, key=lambda example: _lot(group_id(example["text"])))
+    return sorted(examples, key=lambda example: _random_key(group_id(example["text"])))
 
 
 def draw_unlabelled(table: Table, labelled: Sequence[LabelledRow], limit: int | None) -> dict[str, int]:
@@ -54,7 +55,7 @@ def draw_unlabelled(table: Table, labelled: Sequence[LabelledRow], limit: int | 
             first.setdefault(group, (number, text))
     if not first and not done:
         raise AbsaError(f"{table.source}: there are no comments to label")
-    return {text: number for number, text in sorted(first[group] for group in sorted(first, key=_lot)[:limit])}
+    return {text: number for number, text in sorted(first[group] for group in sorted(first, key=_random_key)[:limit])}
 
 
 def labelled_table(
@@ -115,6 +116,6 @@ def _labels_in(output: Path, aspects: Collection[str]) -> list[LabelledRow]:
     return _aspect_labels(table, aspects)
 
 
-def _lot(group: str) -> bytes:
+def _random_key(group: str) -> bytes:
     # Hashed again, or the draw would follow the hash that puts a text in the training or the test split.
     return hashlib.sha256(f"annotate {group}".encode()).digest()

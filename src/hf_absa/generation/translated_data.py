@@ -9,13 +9,14 @@ import pyarrow as pa
 from datasets import DatasetDict
 
 from hf_absa.atomic import staged_folder
+from hf_absa.data.data_names import UNSPLIT
 from hf_absa.data.dataset_loading import Splits, to_dataset
-from hf_absa.data.opening import UNSPLIT
 from hf_absa.data.provenance import Provenance
 from hf_absa.data.schema import Example
 from hf_absa.errors import AbsaError, option
 from hf_absa.generation.translation import Places
-from hf_absa.tables.table import Rereadable, Row, Table, cell_text
+from hf_absa.tables.cells import cell_text
+from hf_absa.tables.table import Rereadable, Row, Table
 from hf_absa.tables.writers import arrow_types, distinct, write_table
 from hf_absa.text.normalization import group_id
 

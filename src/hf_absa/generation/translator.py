@@ -16,6 +16,7 @@ from transformers.utils import cached_file, is_sentencepiece_available
 
 from hf_absa.errors import AbsaError, first_line, option
 from hf_absa.generation.cache import Generated
+from hf_absa.names import public_name
 from hf_absa.pretrained import load_whole
 from hf_absa.text.normalization import canonical
 from hf_absa.text.sentences import sentence_spans
@@ -198,4 +199,4 @@ def _identify(name: str) -> tuple[str, str]:
         return name, f"{name}@{commit}"
     # Hashing gigabytes of weights would take longer than a cached run.
     files = [(str(file), file.stat().st_size, file.stat().st_mtime_ns) for file in folder.iterdir() if file.is_file()]
-    return folder.name, hashlib.sha256(repr(sorted(files)).encode()).hexdigest()
+    return public_name(name), hashlib.sha256(repr(sorted(files)).encode()).hexdigest()

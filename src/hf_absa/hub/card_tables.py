@@ -2,20 +2,20 @@
 
 from collections.abc import Mapping, Sequence
 
+from hf_absa.evaluation.measures import LEVELS
 from hf_absa.hub.markdown import table
-from hf_absa.storage.record import Scores
+from hf_absa.storage.record import Metrics
 
-LEVELS = ("aspect", "polarity", "pair")
 _MEASURES = {"f1_micro": "micro-F1", "f1_macro": "macro-F1", "accuracy": "accuracy"}
 
 
-def headlines(scores: Scores) -> dict[str, str]:
+def headlines(scores: Metrics) -> dict[str, str]:
     """Return the key and the name of each overall score that the task has."""
     names = {f"{level}_{key}": f"{level.capitalize()} {name}" for level in LEVELS for key, name in _MEASURES.items()}
     return {key: name for key, name in names.items() if key in scores}
 
 
-def overall_table(scores: Scores, baseline: Scores) -> str:
+def overall_table(scores: Metrics, baseline: Metrics) -> str:
     rows = [
         [name, *(_figure(side.get(key), side.get("intervals", {}).get(key)) for side in (scores, baseline))]
         for key, name in headlines(scores).items()
@@ -23,10 +23,10 @@ def overall_table(scores: Scores, baseline: Scores) -> str:
     return table([f"Score on {scores['texts']} texts", "This model", "Baseline"], rows)
 
 
-def class_table(level: str, scores: Scores, baseline: Scores) -> str:
+def class_table(level: str, scores: Metrics, baseline: Metrics) -> str:
     """Number the classes as the confusion matrix does, whose font may lack their letters."""
 
-    def figure(side: Scores, label: str, measure: str) -> str:
+    def figure(side: Metrics, label: str, measure: str) -> str:
         score = side.get(f"{level}_per_class", {}).get(label, {}).get(measure)
         return _figure(score, side.get("class_intervals", {}).get(level, {}).get(label, {}).get(measure))
 

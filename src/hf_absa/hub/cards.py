@@ -7,17 +7,17 @@ from typing import Protocol
 from huggingface_hub import EvalResult, ModelCard, ModelCardData
 
 from hf_absa.data.provenance import PUBLISHED
+from hf_absa.evaluation.measures import LEVELS
 from hf_absa.evaluation.plots import plot_confusion, plot_learning_curves
-from hf_absa.hub.card_tables import LEVELS, class_table, counts_table, headlines, overall_table, settings_table
+from hf_absa.hub.card_tables import class_table, counts_table, headlines, overall_table, settings_table
 from hf_absa.hub.markdown import code_block, escape, table
 from hf_absa.hub.usage import snippets
 from hf_absa.models.configuration_absa import AbsaConfig
-from hf_absa.names import is_hub_name, public_name
+from hf_absa.names import is_hub_name, public_name, public_values
 from hf_absa.storage.files import CARD_FILE, CONFUSION_FILE, CURVES_FILE
-from hf_absa.storage.record import DataRecord, RunRecord, Scores
+from hf_absa.storage.record import FAIR_SPLITS, DataRecord, Metrics, RunRecord
 
 _TEMPLATE = Path(__file__).with_name("model_card.md.jinja")
-_FAIR_SPLITS = ("test", "cross_validation")
 
 
 class Architecture(Protocol):
@@ -34,8 +34,8 @@ class Architecture(Protocol):
 def write_card(folder: Path, record: RunRecord, config: AbsaConfig, architecture: Architecture) -> None:
     """Write README.md and its pictures. Its snippets load the folder ".", until a push names the repository."""
     # The validation texts tuned the model, so their scores are shown only where there are no others.
-    splits = [split for split in _FAIR_SPLITS if split in record["scores"]] or list(record["scores"])[:1]
-    settings = {name: public_name(one) if isinstance(one, str) else one for name, one in record["settings"].items()}
+    splits = [split for split in FAIR_SPLITS if split in record["scores"]] or list(record["scores"])[:1]
+    settings = public_values(record["settings"])
     base = str(settings.get("encoder") or settings.get("vectors") or "")
     data, export = record["data"], record.get("export")
     languages = ["en"] if data.get("translator") else list(data["language"])
@@ -87,7 +87,7 @@ def _describe_classes(folder: Path, record: RunRecord, split: str) -> list[str]:
     return [class_table(level, scores, record["baseline"].get(split, {})) for level in levels]
 
 
-def _results(scores: Scores, split: str, data: DataRecord) -> list[EvalResult] | None:
+def _results(scores: Metrics, split: str, data: DataRecord) -> list[EvalResult] | None:
     return [
         EvalResult(
             task_type="text-classification",

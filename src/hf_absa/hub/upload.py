@@ -10,7 +10,7 @@ from pathlib import Path
 from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi, get_token
 from huggingface_hub.errors import HfHubHTTPError
 
-from hf_absa.data.opening import SPLITS
+from hf_absa.data.data_names import SPLITS
 from hf_absa.errors import AbsaError, first_line
 from hf_absa.flags import flag_words
 from hf_absa.hub.usage import name_repository

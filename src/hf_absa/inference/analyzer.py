@@ -66,6 +66,12 @@ class Analyzer(BaseAnalyzer):
         shared._group = join_group()
         return shared
 
+    def exact(self) -> "Analyzer":
+        """Return an analyzer that runs in fp32, so that a score does not depend on the machine."""
+        exact = copy(self)
+        exact.precision, exact._int8 = "fp32", _Int8Copy()
+        return exact
+
     def logits(self, texts: Sequence[str], progress: Progress | None = None) -> Tensor:
         """Return a row of logits for each text, in the order of the config's `id2label`."""
         return torch.from_numpy(super().logits(texts, progress))

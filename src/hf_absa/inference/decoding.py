@@ -44,7 +44,7 @@ class Answers(list[Findings]):
 
     def __arrow_array__(self, type: Any = None) -> Any:
         """Tell Arrow the column's type, which `datasets.map` could not guess from a first batch with no findings."""
-        import pyarrow as pa
+        import pyarrow as pa  # an export's predictor.py holds this class, and runs without pyarrow
 
         fields = {"aspect": pa.string(), "polarity": pa.string(), "score": pa.float64()}
         if self.with_evidence:

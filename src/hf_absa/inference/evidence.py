@@ -33,7 +33,7 @@ def add_evidence_from_support(
     config: AbsaConfig,
 ) -> None:
     """Give each finding its `evidence`. `supports` holds a (tokens, labels) array for each text, as in `Reading`."""
-    label_ids = {label: index for index, label in enumerate(config.label_space)}
+    label_ids = config.label_ids
     rows = [row for row in range(len(texts)) if findings[row]]
     words = [_words(texts[row], (0, len(texts[row]))) for row in rows]
     for row, spans, edges in zip(rows, words, _token_edges([texts[row] for row in rows], words, encode), strict=True):
@@ -71,7 +71,7 @@ def add_evidence(
     config: AbsaConfig,
 ) -> None:
     """Give each finding its `evidence`: the words whose deletion lowers its score most."""
-    label_ids = {label: index for index, label in enumerate(config.label_space)}
+    label_ids = config.label_ids
     cases = [(text, finding) for text, some in zip(texts, findings, strict=True) for finding in some]
     labels = [label_ids[finding["aspect"], finding["polarity"]] for _, finding in cases]
 

@@ -9,7 +9,8 @@ from tqdm.auto import tqdm
 from hf_absa.inference.analyzer import Analyzer
 from hf_absa.inference.decoding import Findings
 from hf_absa.processes import is_main_process
-from hf_absa.tables.table import Row, Table, cell_text
+from hf_absa.tables.cells import cell_text
+from hf_absa.tables.table import Row, Table
 from hf_absa.tables.writers import chunked
 
 AnalysedRow: TypeAlias = tuple[Row, Findings]

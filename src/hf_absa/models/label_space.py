@@ -27,3 +27,12 @@ class LabelSpace:
         aspects: list[str | None] = [*self.aspects] or [None]
         polarities: list[str | None] = [*self.polarities] or [None]
         return [(aspect, polarity) for aspect in aspects for polarity in polarities]
+
+    @property
+    def label_ids(self) -> dict[tuple[str | None, str | None], int]:
+        """The position of each (aspect, polarity) among the logits."""
+        return {label: index for index, label in enumerate(self.label_space)}
+
+    def for_task(self, aspect: str | None, polarity: str | None) -> tuple[str | None, str | None]:
+        """Return a label without the half that the task lacks."""
+        return aspect if self.aspects else None, polarity if self.polarities else None

@@ -82,9 +82,6 @@ class AbsaPreTrainedModel(PreTrainedModel):
         """Return how many padded tokens are scored at once. This bounds memory, however long a text is."""
         return self.cpu_token_budget if device.type == "cpu" else _ACCELERATOR_TOKEN_BUDGET
 
-    def score_segments(self, input_ids: Tensor, mask: Tensor) -> Scores:
-        return self.read_segments(input_ids, mask).scores
-
     def score_texts(self, input_ids: Tensor, mask: Tensor, scorer: SegmentScorer) -> Scores:
         """Return the scores of texts of any length, as `scorer` sees their segments."""
         budget = self.token_budget(input_ids.device)

@@ -9,6 +9,7 @@ from hf_absa.inference.analyzer import Analyzer
 from hf_absa.inference.decoding import Finding, decode
 from hf_absa.reporting.comments import Comment, labels_of
 from hf_absa.reporting.known_labels import KnownLabels, LabelledText
+from hf_absa.storage.record import Metrics
 
 MOST_SCORED = 10_000
 _MOST_MISTAKES = 20
@@ -43,7 +44,7 @@ class Accuracy:
     by_model: int = 0
     fields: Sequence[str] = ()
     unknown: list[str] = field(default_factory=list)
-    scores: dict[str, Any] = field(default_factory=dict)
+    scores: Metrics = field(default_factory=dict)
     mistakes: list[Comment] = field(default_factory=list)
 
     def confusion(self, level: str) -> tuple[list[str], list[list[int]]]:
@@ -104,8 +105,7 @@ def _choose(present: list[LabelledText], labels: KnownLabels) -> tuple[Basis, li
 def _answers(analyzer: Analyzer, texts: list[LabelledText]) -> tuple[list[Any], list[Any]]:
     """Return each text's findings, and its likeliest polarity for every aspect."""
     at_hand = list(map(_answer_at_hand, texts))
-    exact = analyzer.shared()
-    exact.precision = "fp32"  # as in `evaluate`, so that the two agree
+    exact = analyzer.shared().exact()  # as in `evaluate`, so that the two agree
     logits = exact.logits(
         [one.comment.text for one, known in zip(texts, at_hand, strict=True) if one.comment and not known]
     )

@@ -1,10 +1,10 @@
 """A comment with the model's findings and, where a person gave them, its labels."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import date
-from typing import Any
 
+from hf_absa.data.schema import Opinion
 from hf_absa.inference.decoding import Finding, Findings
 
 # (aspect, polarity), with None for the half that a model's task lacks.
@@ -46,6 +46,6 @@ class Comment:
         return isinstance(self.findings, Findings) and self.findings.unread and not self.overruled
 
 
-def labels_of(opinions: Iterable[Mapping[str, Any]]) -> list[Label]:
+def labels_of(opinions: Iterable[Opinion]) -> list[Label]:
     """Return the labels of a text's findings, or of its true opinions."""
     return [(one["aspect"], one["polarity"]) for one in opinions]

@@ -10,7 +10,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from hf_absa.errors import AbsaError, option
-from hf_absa.tables.table import Table, cell_text, fold
+from hf_absa.tables.cells import cell_text, fold
+from hf_absa.tables.table import Table
 
 # An earlier pattern wins. They match a folded name, in which `Published At` is `publishedat`.
 _COLUMN_NAMES = (
@@ -78,7 +79,7 @@ def find_dates(table: Table, name: str | None, day_first: bool | None) -> DateCo
 def _settle(table: Table, position: int, day_first: bool | None) -> DateColumn | None:
     """Take the order of day and month from the cells that can be read only one way."""
     orders: Counter[bool] = Counter()
-    doubtful: tuple[int, str] | None = None
+    ambiguous: tuple[int, str] | None = None
     dated = real_cells = False
     for number, cells in table.rows:
         one, other = _readings(cell := cells[position])
@@ -87,17 +88,17 @@ def _settle(table: Table, position: int, day_first: bool | None) -> DateColumn |
         if bool(one) != bool(other):
             orders[bool(one)] += 1
         elif one != other:
-            doubtful = doubtful or (number, cell_text(cell))
-    if day_first is None and doubtful:
+            ambiguous = ambiguous or (number, cell_text(cell))
+    if day_first is None and ambiguous:
         day_first = orders[True] > orders[False]
         if not orders or orders[day_first] < _CLEAR_MAJORITY * orders[not day_first]:
             cause = "the column has both orders" if orders else "no other date settles it"
             raise AbsaError(
-                f"{table.where(doubtful[0])}: {doubtful[1][:40]!r} in {table.columns[position]!r} could be "
+                f"{table.where(ambiguous[0])}: {ambiguous[1][:40]!r} in {table.columns[position]!r} could be "
                 f"day/month or month/day, and {cause}. "
                 f"Choose with {option('day_first', True)} or {option('day_first', False)}."
             )
-    return DateColumn(position, day_first, real_cells and bool(orders) and not doubtful) if dated else None
+    return DateColumn(position, day_first, real_cells and bool(orders) and not ambiguous) if dated else None
 
 
 def _readings(cell: object) -> _Readings:

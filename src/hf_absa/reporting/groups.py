@@ -6,11 +6,12 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from hf_absa.data.origins import ORIGIN_COLUMNS
+from hf_absa.data.label_origin import ORIGIN_COLUMNS
 from hf_absa.data.schema import PREDICTED_PREFIX
 from hf_absa.errors import option
 from hf_absa.reporting.privacy import identifies_people
-from hf_absa.tables.table import Table, cell_text, listed
+from hf_absa.tables.cells import cell_text, listed
+from hf_absa.tables.table import Table
 from hf_absa.text.normalization import canonical
 
 logger = logging.getLogger(__name__)

@@ -53,7 +53,7 @@ class KnownLabels:
 
     def __init__(self, analyzer: Analyzer, table: Table) -> None:
         config = analyzer.config
-        self.fields = TASK_FIELDS[config.task]
+        self.fields, self._config = TASK_FIELDS[config.task], config
         self.in_file = _visible_labels(table, analyzer)
         self.texts = _held_out_texts(analyzer)
         self._by_row = _labels_of_repeated_texts(self.in_file)
@@ -117,9 +117,7 @@ class KnownLabels:
 
     def _for_task(self, labels: list[Label]) -> list[Label]:
         """Drop the half of each label that the model does not give."""
-        has_aspect, has_polarity = "aspect" in self.fields, "polarity" in self.fields
-        kept = ((aspect if has_aspect else None, polarity if has_polarity else None) for aspect, polarity in labels)
-        return list(dict.fromkeys(kept))
+        return list(dict.fromkeys(self._config.for_task(*label) for label in labels))
 
 
 def _visible_labels(table: Table, analyzer: Analyzer) -> ModelLabels:

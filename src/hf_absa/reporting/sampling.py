@@ -23,7 +23,7 @@ class Sample:
         self._surest: dict[Label, list[tuple[float, int, Comment]]] = defaultdict(list)
 
     def add(self, comment: Comment) -> None:
-        _keep_highest(self._drawn, MOST_COMMENTS, _lot(comment), comment)
+        _keep_highest(self._drawn, MOST_COMMENTS, _random_key(comment), comment)
         scores = dict(zip(labels_of(comment.findings), (one["score"] for one in comment.findings), strict=True))
         for label in comment.labels:
             if all(comment.text != other.text for *_, other in self._surest[label]):
@@ -57,6 +57,6 @@ def _keep_highest(heap: list[tuple[float, int, Comment]], size: int, key: float,
     (heapq.heappush if len(heap) < size else heapq.heappushpop)(heap, (key, -comment.row, comment))
 
 
-def _lot(comment: Comment) -> int:
+def _random_key(comment: Comment) -> int:
     """A hash, so that each run draws the same comments."""
     return int.from_bytes(blake2b(f"{comment.row} {comment.text}".encode(), digest_size=8).digest())

@@ -13,7 +13,8 @@ from hf_absa.inference.decoding import Finding
 from hf_absa.reporting.basis import explain_counts
 from hf_absa.reporting.comments import Comment, Label, labels_of
 from hf_absa.reporting.known_labels import KnownLabels
-from hf_absa.tables.table import Row, Table, cell_text
+from hf_absa.tables.cells import cell_text
+from hf_absa.tables.table import Row, Table
 
 
 class CountRow(TypedDict):

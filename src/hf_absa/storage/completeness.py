@@ -11,14 +11,14 @@ from transformers.utils import CONFIG_NAME, SAFE_WEIGHTS_INDEX_NAME, SAFE_WEIGHT
 
 from hf_absa.errors import AbsaError, first_line
 from hf_absa.models.configuration_absa import AbsaConfig
-from hf_absa.models.kinds import MODELS
+from hf_absa.models.kinds import MODEL_CLASSES
 from hf_absa.storage.files import TOKENIZER_FILES, is_public_file
 
 
 def model_files(folder: Path) -> list[Path]:
     """Return the files to publish, or refuse a model that would not load from them."""
     config = _read_config(folder)
-    model_class = MODELS[config.model_type]
+    model_class = MODEL_CLASSES[config.model_type]
     required = model_class.required_files(config)
     names = {file.name for file in folder.iterdir() if file.is_file() and is_public_file(file.name)}
     # The model cannot use the others. They were left by one that it overwrote, and are made of that one's words.
@@ -42,10 +42,10 @@ def _read_config(folder: Path) -> AbsaConfig:
     if not (folder / CONFIG_NAME).is_file():
         raise AbsaError(f"{folder} is not a saved model: expected a folder with a {CONFIG_NAME}")
     values = _read_json(folder / CONFIG_NAME)
-    if values.get("model_type") not in MODELS:
+    if values.get("model_type") not in MODEL_CLASSES:
         raise AbsaError(f"{folder} holds a model that is not one of hf-absa's")
     try:
-        return cast(type[AbsaConfig], MODELS[values["model_type"]].config_class).from_dict(values)
+        return cast(type[AbsaConfig], MODEL_CLASSES[values["model_type"]].config_class).from_dict(values)
     except (ValueError, StrictDataclassError) as error:
         raise AbsaError(f"{folder / CONFIG_NAME} cannot be used: {first_line(error)}") from error
 

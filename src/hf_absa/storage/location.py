@@ -7,6 +7,7 @@ from typing import Protocol, TypeAlias
 from transformers import PreTrainedConfig
 from transformers.utils import cached_file
 
+from hf_absa.errors import AbsaError
 from hf_absa.names import is_repository
 
 
@@ -17,6 +18,12 @@ class LoadedModel(Protocol):
 
 # A folder, a name on the Hub, or what `load` returned.
 SavedModel: TypeAlias = str | os.PathLike[str] | LoadedModel
+
+
+def check_not_loaded(model: SavedModel, use: str) -> None:
+    """Refuse what `load` returned, for a `use` that would change it or that needs its files."""
+    if not isinstance(model, str | os.PathLike):
+        raise AbsaError(f"{use} takes a saved model's folder, not {type(model).__name__}")
 
 
 def local_file(model: SavedModel, name: str) -> Path | None:

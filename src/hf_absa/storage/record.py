@@ -12,7 +12,9 @@ from hf_absa.storage.files import RECORD_FILE
 from hf_absa.storage.location import SavedModel, local_or_hub_file
 
 # What `score_logits` returns.
-Scores: TypeAlias = dict[str, Any]
+Metrics: TypeAlias = dict[str, Any]
+# The splits whose texts neither trained nor tuned the model.
+FAIR_SPLITS = ("test", "cross_validation")
 
 
 class DataRecord(TypedDict):
@@ -71,8 +73,8 @@ class RunRecord(TypedDict):
     texts: dict[str, int]
     labels: dict[str, dict[str, int]]
     history: dict[str, list[dict[str, float]]]
-    scores: dict[str, Scores]
-    baseline: dict[str, Scores]
+    scores: dict[str, Metrics]
+    baseline: dict[str, Metrics]
     baseline_texts: NotRequired[int]
     run: NotRequired[str]
     processes: NotRequired[int]

@@ -3,8 +3,6 @@
 from functools import cache
 from unicodedata import normalize
 
-CLEANINGS = ("cae", "cnn")
-
 # The CAE paper cleans English translations, and names no list. These serve for untranslated Bangla.
 _BANGLA = (
     "এবং ও আর বা কিন্তু তবে যদি যে যা এই ওই সেই এ সে তা এটা এটি একটি একটা এক আমি আমরা আমার আমাদের তুমি আপনি তারা তার "
@@ -26,7 +24,7 @@ _GRAMMAR = (
 
 
 def stop_words(cleaning: str) -> list[str]:
-    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS  # slow to import
 
     return _HAUSA.split() if cleaning == "cnn" else [*sorted(ENGLISH_STOP_WORDS), *normalize("NFC", _BANGLA).split()]
 

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 
 from torch import Tensor
 
-from hf_absa.data.origins import Origin
+from hf_absa.data.label_origin import Origin
 from hf_absa.data.schema import Example
-from hf_absa.evaluation.metric import compute_scores
-from hf_absa.inference.decoding import decode, label_probabilities
+from hf_absa.evaluation.scoring import score_answers
+from hf_absa.inference.decoding import Finding, decode
 from hf_absa.models.configuration_absa import AbsaConfig
+from hf_absa.models.scores import label_probabilities
 from hf_absa.storage.held_out import HeldOut, HeldOutSplit, Label, ScoredLabel
-from hf_absa.storage.record import Scores
+from hf_absa.storage.record import Metrics
 from hf_absa.text.normalization import group_id
 
 _DIGITS = 5
@@ -55,14 +56,7 @@ class AnswerWriter:
         return answers
 
 
-def score_answers(answers: Sequence[HeldOut], intervals: bool = True) -> Scores:
-    """Return what `score_logits` would, for answers that may come from several models."""
-    findings, polarities = [one.findings for one in answers], [one.polarities for one in answers]
-    scores = compute_scores(findings, [one.opinions for one in answers], polarities, intervals=intervals)
-    return {"texts": len(answers), **scores}
-
-
-def scores_by_split(answers: Iterable[HeldOut]) -> dict[str, Scores]:
+def scores_by_split(answers: Iterable[HeldOut]) -> dict[str, Metrics]:
     splits: dict[str, list[HeldOut]] = {}
     for answer in answers:
         splits.setdefault(answer.split, []).append(answer)
@@ -71,6 +65,11 @@ def scores_by_split(answers: Iterable[HeldOut]) -> dict[str, Scores]:
 
 def texts_of(examples: Iterable[Example]) -> list[str]:
     return [example["text"] for example in examples]
+
+
+def as_example(text: str, findings: Iterable[Finding]) -> Example:
+    """Take a model's findings as a text's labels."""
+    return Example(text=text, aspects=[_label(finding) for finding in findings])
 
 
 def _label(finding: Label) -> Label:

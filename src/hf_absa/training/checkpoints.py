@@ -7,10 +7,10 @@ training loop finds its own state here.
 import json
 import shutil
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from pickle import UnpicklingError
-from typing import Any
+from typing import Any, Literal
 
 import torch
 
@@ -27,7 +27,7 @@ _TIME_SHARE, _SECONDS_WITHIN_EPOCH = 0.05, 30
 class Checkpoints:
     """`run` describes the run: a checkpoint serves only the same one. With no `output`, nothing is kept."""
 
-    def __init__(self, output: Path | None = None, run: dict[str, Any] | None = None) -> None:
+    def __init__(self, output: Path | None = None, run: Mapping[str, object] | None = None) -> None:
         self.folder = None if output is None else output / _FOLDER
         self.run = json.loads(json.dumps(run))
         self._last_saved, self._cost = time.monotonic(), 0.0
@@ -52,7 +52,7 @@ class Checkpoints:
                 shutil.rmtree(partial, ignore_errors=True)
 
     def load(self, stage: str) -> dict[str, Any] | None:
-        def read() -> Any:
+        def read() -> dict[str, Any] | None:
             if self.folder is None or not (file := self.folder / f"{stage}.pt").is_file():
                 return None
             try:
@@ -64,7 +64,7 @@ class Checkpoints:
 
         return from_main_process(read)
 
-    def save(self, stage: str, state: Callable[[], dict[str, Any]], when: str) -> None:
+    def save(self, stage: str, state: Callable[[], dict[str, Any]], when: Literal["step", "epoch", "end"]) -> None:
         """Save at the `end` of a stage, and after an `epoch` or a `step` if it is time."""
         waited = time.monotonic() - self._last_saved
         least = {

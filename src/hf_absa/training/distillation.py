@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import torch
 
-from hf_absa.data.schema import Example, Opinion
 from hf_absa.errors import AbsaError
 from hf_absa.inference.analyzer import Analyzer
 from hf_absa.inference.decoding import decode
 from hf_absa.models.configuration_absa import AbsaConfig
 from hf_absa.models.scores import UNREADABLE_LOGIT, label_probabilities
+from hf_absa.training.answers import as_example
 from hf_absa.training.job import AnySettings, Job, SoftTargets
 
 logger = logging.getLogger(__name__)
@@ -38,11 +38,7 @@ def with_soft_targets(job: Job[AnySettings], teacher: Analyzer) -> Job[AnySettin
     is_labelled = torch.arange(len(logits)) < labelled
     shares = is_read * torch.where(is_labelled, _TEACHER_SHARE, 1.0)
     answers = zip(job.unlabelled, decode(logits[labelled:], teacher.config), is_read[labelled:], strict=True)
-    added = [
-        Example(text=text, aspects=[Opinion(aspect=one["aspect"], polarity=one["polarity"]) for one in findings])
-        for text, findings, read in answers
-        if read
-    ]
+    added = [as_example(text, findings) for text, findings, read in answers if read]
     kept = is_read | is_labelled
     soft_targets = SoftTargets(label_probabilities(logits[kept], teacher.config), shares[kept, None])
     return replace(job, train=[*job.train, *added], unlabelled=(), soft_targets=soft_targets)

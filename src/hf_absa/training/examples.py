@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
-from typing import Any
 
 import torch
 from torch import Tensor
@@ -15,15 +14,16 @@ from hf_absa.evaluation.scoring import score_logits
 from hf_absa.models.configuration_absa import AbsaConfig
 from hf_absa.models.modeling_absa import AbsaPreTrainedModel, SegmentScorer
 from hf_absa.models.scores import Scores, compute_loss, concatenate, to_logits
+from hf_absa.storage.record import Metrics
 from hf_absa.text.encoding import Tokens, encode
 
 _CHUNK = 256
 
 
-def steering_f1(scores: dict[str, Any], config: AbsaConfig) -> float:
-    """Return the figure that tuning steers by: the mean F1 of the task's levels."""
-    steering = ["polarity_f1_macro"] if config.task == "polarity" else ["aspect_f1_micro", "pair_f1_micro"]
-    return fmean(scores[name] for name in steering if name in scores)
+def tuning_f1(scores: Metrics, config: AbsaConfig) -> float:
+    """Return the figure that tuning maximises: the mean F1 of the task's levels."""
+    keys = ["polarity_f1_macro"] if config.task == "polarity" else ["aspect_f1_micro", "pair_f1_micro"]
+    return fmean(scores[name] for name in keys if name in scores)
 
 
 def chunks(tokens: Tokens, device: torch.device | str = "cpu") -> Iterator[tuple[Tensor, Tensor]]:
@@ -43,13 +43,10 @@ class Encoded:
     @classmethod
     def of(cls, examples: Sequence[Example], tokenizer: PreTrainedTokenizerFast, config: AbsaConfig) -> "Encoded":
         targets = torch.zeros(len(examples), len(config.label_space))
-        label_ids = {label: index for index, label in enumerate(config.label_space)}
+        label_ids = config.label_ids
         for row, example in enumerate(examples):
             for opinion in example["aspects"]:
-                label = (
-                    opinion["aspect"] if config.aspects else None,
-                    opinion["polarity"] if config.polarities else None,
-                )
+                label = config.for_task(opinion["aspect"], opinion["polarity"])
                 if label in label_ids:
                     targets[row, label_ids[label]] = 1
         return cls(examples, encode(tokenizer, [example["text"] for example in examples]), targets, config)
@@ -70,6 +67,6 @@ class Encoded:
 
     def validation_record(self, scores: Scores) -> dict[str, float]:
         loss = compute_loss(scores, self.targets.to(scores.aspect.device), self.config)
-        f1 = steering_f1(score_logits(to_logits(scores, self.config), self.examples, self.config), self.config)
+        f1 = tuning_f1(score_logits(to_logits(scores, self.config), self.examples, self.config), self.config)
         error = math.sqrt(f1 * (1 - f1) / len(self.examples))
         return {"validation_loss": float(loss), "validation_f1": f1, "f1_error": error}

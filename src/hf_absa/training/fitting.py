@@ -13,6 +13,7 @@ from hf_absa.evaluation.tuning import choose_threshold
 from hf_absa.inference.analyzer import Analyzer
 from hf_absa.text.contacts import mask_contacts
 from hf_absa.text.romanisation import has_bangla, romanise
+from hf_absa.training.answers import texts_of
 from hf_absa.training.distillation import with_soft_targets, with_teachers_labels
 from hf_absa.training.job import AnySettings, Job
 from hf_absa.training.label_choice import starter_polarities
@@ -40,7 +41,7 @@ def fit_model(
     analyzer = analyzer.shared()
     job.details["scores"] = {}
     if job.validation:
-        logits = analyzer.logits([example["text"] for example in job.validation])
+        logits = analyzer.logits(texts_of(job.validation))
         if not analyzer.config.single_label:
             analyzer.config.threshold = choose_threshold(logits, job.validation, analyzer.config)
         job.details["scores"]["validation"] = score_logits(logits, job.validation, analyzer.config)

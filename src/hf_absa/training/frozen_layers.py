@@ -7,6 +7,7 @@ from hf_absa.models.modeling_absa import Computed
 from hf_absa.models.modeling_trf_bert import TRFBertModel
 from hf_absa.models.scores import Scores
 from hf_absa.models.segments import length_batches
+from hf_absa.models.unpadded import BertModule
 from hf_absa.text.encoding import Tokens
 
 # About 2 GB. Texts past this go through the frozen layers each time.
@@ -19,7 +20,8 @@ class CachedScorer:
 
     def __init__(self, model: TRFBertModel, frozen: int) -> None:
         self.model, self.frozen = model, frozen
-        self.layers = list(model.encoder.encoder.layer)
+        self.encoder: BertModule = model.encoder
+        self.layers: list[nn.Module] = list(self.encoder.encoder.layer)
         self.states: dict[bytes, Tensor] = {}
 
     @torch.no_grad()
@@ -48,7 +50,7 @@ class CachedScorer:
 
     @torch.no_grad()
     def _run_frozen(self, input_ids: Tensor, mask: Tensor) -> Tensor:
-        return _run(self.layers[: self.frozen], self.model.encoder.embeddings(input_ids=input_ids), mask).half()
+        return _run(self.layers[: self.frozen], self.encoder.embeddings(input_ids=input_ids), mask).half()
 
 
 def _run(layers: list[nn.Module], states: Tensor, mask: Tensor) -> Tensor:

@@ -14,6 +14,7 @@ from hf_absa.evaluation.tuning import polarity_shifts
 from hf_absa.inference.analyzer import Analyzer
 from hf_absa.models.configuration_absa import AbsaConfig
 from hf_absa.starter.adapter import Starter
+from hf_absa.storage.record import Metrics
 from hf_absa.text.encoding import encode
 from hf_absa.text.scripts import latin_letters, main_scripts
 from hf_absa.text.tokenizer import token_settings
@@ -50,8 +51,8 @@ class Details(TypedDict):
     """What training adds to the record of a run: each stage's epochs, the scores, and what was chosen."""
 
     history: dict[str, list[Record]]
-    scores: NotRequired[dict[str, dict[str, Any]]]
-    forests: NotRequired[list[dict[str, Any]]]
+    scores: NotRequired[dict[str, Metrics]]
+    forests: NotRequired[list[dict[str, int | None]]]
     starter: NotRequired[bool]
 
 

@@ -6,7 +6,6 @@ import os
 import time
 import zlib
 from collections.abc import Callable, Sequence
-from contextlib import nullcontext
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -21,6 +20,7 @@ from transformers import get_constant_schedule, get_linear_schedule_with_warmup
 from hf_absa.errors import AbsaError, option
 from hf_absa.precision import fastest_precision
 from hf_absa.processes import from_main_process, join_group
+from hf_absa.training.batches import accumulate, seed_torch, shuffled_steps
 from hf_absa.training.checkpoints import Checkpoints
 from hf_absa.training.settings import Settings
 
@@ -147,10 +147,10 @@ def fit(stage: Stage, settings: Settings, accelerator: Accelerator, checkpoints:
         while not progress.finished:
             epoch = progress.step // steps + 1
             module.train()
-            for rows in _shuffled_steps(stage.lengths, step_size, [*seed, epoch])[progress.step % steps :]:
+            for rows in shuffled_steps(stage.lengths, step_size, [*seed, epoch])[progress.step % steps :]:
                 started = time.perf_counter()
-                _seed_torch([*seed, progress.step, accelerator.process_index + 1])
-                loss = _accumulate(module, rows, settings, accelerator)
+                seed_torch([*seed, progress.step, accelerator.process_index + 1])
+                loss = accumulate(module, rows, settings, accelerator)
                 accelerator.clip_grad_norm_(stage.parameters, _MAX_GRADIENT_NORM)
                 stepper.step()
                 schedule.step()
@@ -176,7 +176,7 @@ def fit(stage: Stage, settings: Settings, accelerator: Accelerator, checkpoints:
     _set_weights(stage, progress.kept_weights)
     stage.module.eval()
     accelerator.free_memory()
-    _seed_torch(seed)
+    seed_torch(seed)
     return [{**record, "kept": record["epoch"] == progress.kept_epoch} for record in progress.history]
 
 
@@ -193,33 +193,6 @@ def _resume(stage: Stage, stateful: dict[str, Any], saved: dict[str, Any] | None
 def _set_weights(stage: Stage, weights: list[Tensor]) -> None:
     for parameter, values in zip(stage.parameters, weights, strict=True):
         parameter.data.copy_(values)
-
-
-def _seed_torch(entropy: list[int]) -> None:
-    seed = int(np.random.SeedSequence(entropy).generate_state(1)[0])
-    # `manual_seed` would queue a call, with its stack trace, for each kind of device that is absent.
-    (torch.manual_seed if torch.accelerator.is_available() else torch.default_generator.manual_seed)(seed)
-
-
-def _shuffled_steps(lengths: Sequence[int] | np.ndarray, size: int, seed: list[int]) -> list[np.ndarray]:
-    """Group examples of like length, so that little is padding. Jitter varies the groups."""
-    generator = np.random.default_rng(seed)
-    order = np.argsort(np.asarray(lengths) * generator.uniform(0.9, 1.1, len(lengths)))
-    return [order[start : start + size] for start in generator.permutation(range(0, len(order), size))]
-
-
-def _accumulate(module: nn.Module, rows: np.ndarray, settings: Settings, accelerator: Accelerator) -> Tensor:
-    """Back-propagate one step's mean loss, in batches shared among the processes."""
-    processes = accelerator.num_processes
-    batches = np.array_split(rows, settings.gradient_accumulation * processes)[accelerator.process_index :: processes]
-    total = torch.zeros((), device=accelerator.device)
-    for number, batch in enumerate(batches, 1):
-        with nullcontext() if number == len(batches) else accelerator.no_sync(module):
-            # An empty share still takes part, with weight zero, or the others would wait for it.
-            loss = module(batch.tolist() or [0]) * (len(batch) * processes / len(rows))
-            accelerator.backward(loss)
-        total += loss.detach()
-    return total
 
 
 def _end_epoch(stage: Stage, progress: _Progress, record: Record) -> None:

@@ -5,12 +5,13 @@ import os
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
-from hf_absa.data.data_names import each_source
+from hf_absa.data.data_names import Data, each_source
 from hf_absa.data.dataset_loading import Splits, load_splits, provenance_of
+from hf_absa.data.label_origin import Origin
 from hf_absa.data.labels import NoLabelsError, all_rows, label_fields
 from hf_absa.data.layout import Layout
-from hf_absa.data.opening import Data, Opened, open_splits, open_table
-from hf_absa.data.origins import Origin, read_origins
+from hf_absa.data.opening import Opened, open_splits, open_table
+from hf_absa.data.origins import read_origins
 from hf_absa.data.provenance import Provenance
 from hf_absa.data.schema import Example, label_names
 from hf_absa.errors import AbsaError, option

@@ -7,7 +7,8 @@ from dataclasses import asdict, dataclass, replace
 from hf_absa.data.data_names import Data
 from hf_absa.data.layout import Layout
 from hf_absa.errors import AbsaError, option
-from hf_absa.names import public_name
+from hf_absa.names import public_values
+from hf_absa.storage.location import check_not_loaded
 from hf_absa.training.presets import resolve_settings
 from hf_absa.training.registry import MODELS, ModelKind
 from hf_absa.training.settings import Settings
@@ -38,6 +39,8 @@ class Plan:
     def __post_init__(self) -> None:
         if self.folds is not None and (type(self.folds) is not int or self.folds < 0 or self.folds == 1):
             raise AbsaError(f"{option('folds', self.folds)}: cross-validation needs at least 2 folds, or 0 for none")
+        if self.teacher is not None:
+            check_not_loaded(self.teacher, option("teacher"))
         if self.unlabelled is not None and self.teacher is None and not self.kind.pretrains:
             raise AbsaError(f"{self.model} learns from unlabelled texts only through a teacher: {option('teacher')}")
         if self.aspects and self.settings.task == "polarity":
@@ -54,5 +57,4 @@ class Plan:
     @property
     def public_settings(self) -> dict[str, object]:
         """The settings with no local path, as they may be shared."""
-        values = asdict(self.settings).items()
-        return {name: public_name(value) if isinstance(value, str) else value for name, value in values}
+        return public_values(asdict(self.settings))

@@ -8,18 +8,18 @@ from dataclasses import dataclass, replace
 from accelerate import Accelerator
 from tqdm.auto import tqdm
 
-from hf_absa.data.schema import Example, Opinion
+from hf_absa.data.schema import Example
 from hf_absa.data.splits import stable_split
 from hf_absa.evaluation.failures import learning_failures
-from hf_absa.evaluation.scoring import warn_of_unknown_labels
+from hf_absa.evaluation.scoring import score_answers, warn_of_unknown_labels
 from hf_absa.inference.analyzer import Analyzer
 from hf_absa.inference.model_loading import load
 from hf_absa.processes import from_main_process, is_main_process
 from hf_absa.storage.folder import read_seen
 from hf_absa.storage.held_out import HeldOut, HeldOutSplit
-from hf_absa.storage.record import Scores
+from hf_absa.storage.record import Metrics
 from hf_absa.text.normalization import group_id
-from hf_absa.training.answers import AnswerWriter, score_answers, scores_by_split, texts_of
+from hf_absa.training.answers import AnswerWriter, as_example, scores_by_split, texts_of
 from hf_absa.training.baseline_answers import baseline_answers
 from hf_absa.training.checkpoints import Checkpoints
 from hf_absa.training.cross_validation import cross_validate
@@ -44,8 +44,8 @@ class Teacher:
 class Assessment:
     """How good a model is. `held_out` has one answer for each labelled text that it answered before learning it."""
 
-    scores: dict[str, Scores]
-    baseline: dict[str, Scores]
+    scores: dict[str, Metrics]
+    baseline: dict[str, Metrics]
     held_out: list[HeldOut]
     warnings: list[str]
 
@@ -120,7 +120,7 @@ def _labelled_by(teacher: Analyzer, job: Job[Settings]) -> Job[Settings]:
     """Return the job with the teacher's answers as its labels. They can tune the student, but not score it."""
     logger.info("Having the teacher label %d texts", len(job.unlabelled))
     examples = [
-        Example(text=text, aspects=[Opinion(aspect=one["aspect"], polarity=one["polarity"]) for one in findings])
+        as_example(text, findings)
         for text, findings in zip(job.unlabelled, teacher.shared()(job.unlabelled), strict=True)
         if findings or not teacher.config.single_label
     ]
@@ -128,7 +128,7 @@ def _labelled_by(teacher: Analyzer, job: Job[Settings]) -> Job[Settings]:
     return replace(job, train=splits["train"], validation=splits["validation"], unlabelled=())
 
 
-def _warnings(scores: dict[str, Scores], answers: list[HeldOut], data: RunData, teacher: Teacher) -> list[str]:
+def _warnings(scores: dict[str, Metrics], answers: list[HeldOut], data: RunData, teacher: Teacher) -> list[str]:
     if not scores:
         source = "was made from the aspects' names alone" if teacher.model is None else "learned only from its teacher"
         return [f"The model {source}, and has not been checked on this data. Label some texts to see how good it is."]

@@ -3,7 +3,7 @@ import shutil
 import pytest
 from toys import write_csv
 
-from hf_absa.data.origins import ORIGIN_COLUMNS
+from hf_absa.data.label_origin import ORIGIN_COLUMNS
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="no chromium on PATH")

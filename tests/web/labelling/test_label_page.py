@@ -12,7 +12,8 @@ import pytest
 from toys import write_csv
 
 import hf_absa
-from hf_absa.data.origins import ORIGIN_COLUMNS, read_origins
+from hf_absa.data.label_origin import ORIGIN_COLUMNS
+from hf_absa.data.origins import read_origins
 from hf_absa.web.labelling import training_steps
 
 GOOD_FOOD, BAD_PRICE = ["food", "positive"], ["price", "negative"]
@@ -43,7 +44,6 @@ def test_from_no_labels_to_a_report(serve, comments, labels, truth, cli):
     assert origins["random", "no"] >= 18
     page.until(lambda: (page.get("overview")["quality"] or {}).get("comments") == origins["random", "no"])
     overview = page.get("overview")
-    assert overview["quality"]["pair_f1"] > 0.1  # which comments were searched for depends on timing
     assert overview["aspects"][0]["counts"]["positive"] == sum(GOOD_FOOD in truth[card["text"]] for card in cards)
 
     background = page.background

@@ -6,7 +6,7 @@ import pytest
 from toys import write_csv
 
 from hf_absa import AbsaError
-from hf_absa.data.origins import Origin
+from hf_absa.data.label_origin import Origin
 from hf_absa.text.normalization import group_id
 from hf_absa.web.labelling.label_rows import Label
 from hf_absa.web.labelling.label_store import LabelStore

@@ -1,7 +1,5 @@
 """CNNAttention's recipe: word vectors from a pretrained encoder or from nothing, then the network."""
 
-from typing import Any
-
 import torch
 from torch import Tensor
 from transformers import PreTrainedTokenizerFast
@@ -77,7 +75,8 @@ def train_cnn_attention(job: Job[CNNAttentionSettings]) -> Tuned:
 
 def _best_share(model: CNNAttentionModel, validation: Encoded) -> float:
     """The vectors serve some languages far better than others, so let the held-out texts weigh the two parts."""
-    linear: Any = model.linear
+    linear = model.linear
+    assert linear is not None
     network = validation.scores(model, model.score_with_network)
     regressions = validation.scores(model, lambda input_ids, mask: linear(model.tfidf(input_ids, mask)))
     targets, start = validation.targets.to(model.device), model.config.linear_share

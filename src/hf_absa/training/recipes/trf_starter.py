@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from hf_absa.data.schema import NEUTRAL
 from hf_absa.models.modeling_trf_bert import TRFBertModel
+from hf_absa.models.unpadded import BertModule
 from hf_absa.text.encoding import encode
 from hf_absa.training.anchor import Anchor
 from hf_absa.training.classifier import Classifier
@@ -36,7 +37,8 @@ def for_starter(classifier: Classifier, model: TRFBertModel) -> Classifier:
     anchor = Anchor([*encoder["params"], *weights], len(job.validation))
     classifier = replace(classifier, job=replace(job, settings=settings), groups=groups, anchor=anchor)
 
-    frozen = sum(not any(one.requires_grad for one in layer.parameters()) for layer in model.encoder.encoder.layer)
+    bert: BertModule = model.encoder
+    frozen = sum(not any(one.requires_grad for one in layer.parameters()) for layer in bert.encoder.layer)
     if not frozen or settings.train_embeddings:
         return classifier
     scorer = CachedScorer(model.to(job.accelerator.device), frozen)

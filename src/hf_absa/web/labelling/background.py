@@ -9,8 +9,9 @@ from contextlib import suppress
 from typing import Self, TypedDict, TypeVar
 
 from hf_absa.clustering.grouping import STARTER_LAYERS, find_topics
+from hf_absa.data.data_names import Data, data_files
 from hf_absa.data.layout import Layout
-from hf_absa.data.opening import Data, data_files, open_table
+from hf_absa.data.opening import open_table
 from hf_absa.errors import AbsaError, first_line
 from hf_absa.starter.adapter import Starter, load_starter
 from hf_absa.tables.writers import write_table

@@ -107,7 +107,9 @@ class Choices:
     def _relabel(self, old: str | None, new: str) -> None:
         """A comment in which merged aspects differ in polarity keeps both rows."""
         renamed = {
-            key: label._replace(pairs=sorted_pairs((new if name == old else name, tone) for name, tone in label.pairs))
+            key: label._replace(
+                pairs=sorted_pairs((new if name == old else name, polarity) for name, polarity in label.pairs)
+            )
             for key, label in self._store.labels.items()
             if old in dict(label.pairs)
         }

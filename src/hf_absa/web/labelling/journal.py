@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from hf_absa.data.origins import Origin
+from hf_absa.data.label_origin import Origin
 from hf_absa.web.labelling.label_rows import Label, sorted_pairs
 
 

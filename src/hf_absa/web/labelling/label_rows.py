@@ -5,13 +5,15 @@ from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
+from hf_absa.data.label_origin import ORIGIN_COLUMNS, Origin
 from hf_absa.data.labels import all_rows
-from hf_absa.data.origins import ORIGIN_COLUMNS, Origin, origins_of
+from hf_absa.data.origins import origins_of
 from hf_absa.data.schema import NO_ASPECT, LabelledRow
 from hf_absa.data.spelling import polarity_word
 from hf_absa.errors import AbsaError
+from hf_absa.tables.cells import cell_text, fold, listed
 from hf_absa.tables.readers import read_table
-from hf_absa.tables.table import Table, cell_text, fold, listed
+from hf_absa.tables.table import Table
 from hf_absa.text.normalization import group_id
 
 LABEL_COLUMNS = ("text", "aspect", "polarity")

@@ -7,12 +7,13 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from hf_absa.evaluation.measures import class_measures
 from hf_absa.starter.name_head import POLARITIES, NameHead
 
 THRESHOLD = 0.4
 # How far each weight may stray from zero: the standard deviation of its Gaussian prior.
 _PRIORS = {"gain": 0.5, "bias": 1.0, "view": 2.0, "mean": 1.5}
-_PRIORS |= {"tone_gain": 0.3, "tone_bias": 0.7, "tone_view": 1.0, "tone_mean": 1.5}
+_PRIORS |= {"polarity_gain": 0.3, "polarity_bias": 0.7, "polarity_view": 1.0, "polarity_mean": 1.5}
 _ITERATIONS, _FOLDS = 25, 5
 
 
@@ -60,7 +61,7 @@ def stacked(features: Sequence[Features]) -> Features:
 
 def targets_of(labels: Sequence[Sequence[tuple[str, str]]], aspects: Sequence[str]) -> Targets:
     """Take each text's (aspect, polarity) pairs. One with an unusual polarity still says that its aspect is present."""
-    pairs = [[[(aspect, tone) in label for tone in POLARITIES] for aspect in aspects] for label in labels]
+    pairs = [[[(aspect, polarity) in label for polarity in POLARITIES] for aspect in aspects] for label in labels]
     present = [[any(name == aspect for name, _ in label) for aspect in aspects] for label in labels]
     return Targets(
         torch.tensor(pairs, dtype=torch.float).view(-1, len(aspects), len(POLARITIES)),
@@ -72,13 +73,13 @@ class LightHead:
     """Until it is fitted, it gives the starter's own answers."""
 
     def __init__(self, aspects: int, size: int) -> None:
-        tones = len(POLARITIES)
+        polarities = len(POLARITIES)
         shapes = {"gain": (aspects,), "bias": (aspects,), "view": (aspects, size), "mean": (size, aspects)}
         shapes |= {
-            "tone_gain": (1,),
-            "tone_bias": (aspects, tones),
-            "tone_view": (size, tones),
-            "tone_mean": (size, tones),
+            "polarity_gain": (1,),
+            "polarity_bias": (aspects, polarities),
+            "polarity_view": (size, polarities),
+            "polarity_mean": (size, polarities),
         }
         self._weights = {name: torch.zeros(shape, requires_grad=True) for name, shape in shapes.items()}
 
@@ -113,10 +114,9 @@ class LightHead:
         weights = {name: weight * _PRIORS[name] for name, weight in self._weights.items()}
         presence = (1 + weights["gain"]) * features.presence + weights["bias"] + features.mean @ weights["mean"]
         presence = presence + torch.einsum("tas,as->ta", features.views, weights["view"])
-        polarity = (1 + weights["tone_gain"]) * features.polarity + weights["tone_bias"]
-        return presence, polarity + features.views @ weights["tone_view"] + (features.mean @ weights["tone_mean"])[
-            :, None
-        ]
+        polarity = (1 + weights["polarity_gain"]) * features.polarity + weights["polarity_bias"]
+        of_text = features.mean @ weights["polarity_mean"]
+        return presence, polarity + features.views @ weights["polarity_view"] + of_text[:, None]
 
 
 def cross_validate(features: Features, targets: Targets) -> Tensor:
@@ -139,4 +139,5 @@ def suggested(probabilities: Tensor) -> Tensor:
 def pair_f1(probabilities: Tensor, pairs: Tensor) -> float:
     """Return the micro-averaged F1 of the suggestions, against the true pairs."""
     given = suggested(probabilities)
-    return float(2 * (given * pairs).sum() / (given.sum() + pairs.sum()).clamp(min=1))
+    counts = (part.sum().numpy() for part in (given * pairs, pairs, given))
+    return float(class_measures(*counts)["f1"])

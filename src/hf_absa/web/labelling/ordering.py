@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from torch import Tensor
 
-from hf_absa.data.origins import RANDOM, SEARCH
+from hf_absa.data.label_origin import RANDOM, SEARCH
 
 ENOUGH_EXAMPLES = 10
 # Of twenty comments, five are random with a suggestion (r), six random and blind (b), and nine searched for (s).

@@ -74,11 +74,11 @@ def overview_of(workspace: Workspace) -> Overview:
 
 
 def _quality(workspace: Workspace, blind: list[str]) -> Quality | None:
-    guesses, unasked = workspace.suggester.current(), workspace.suggester.task.unasked
-    held_out = guesses.held_out
+    predictions, unasked = workspace.suggester.current(), workspace.suggester.task.unasked
+    held_out = predictions.held_out
     if len(keys := [key for key in blind if key in held_out and key not in unasked]) < _FEWEST_SCORED:
         return None
-    true = targets_of([workspace.answered[key].pairs for key in keys], list(guesses.aspects)).pairs
+    true = targets_of([workspace.answered[key].pairs for key in keys], list(predictions.aspects)).pairs
     probabilities = torch.stack([held_out[key] for key in keys])
     right = (suggested(probabilities) == true).flatten(1).all(1)
     return Quality(comments=len(keys), right=int(right.sum()), pair_f1=pair_f1(probabilities, true))

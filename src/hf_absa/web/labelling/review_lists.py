@@ -40,7 +40,7 @@ def list_comments(workspace: Workspace, kind: Kind, words: str, aspect: str, pol
             fitting = {
                 key
                 for key, label in labels.items()
-                if any(aspect in ("", name) and polarity in ("", tone) for name, tone in label.pairs)
+                if any(aspect in ("", name) and polarity in ("", given) for name, given in label.pairs)
             }
             keys = [key for key in keys if key in fitting]
 
@@ -58,11 +58,11 @@ def skipped_keys(workspace: Workspace) -> list[str]:
 
 def likeliest_mistakes(workspace: Workspace, keys: list[str]) -> list[str]:
     """Sort labels by how improbable they are to a head that has not learned them. Those not yet read come last."""
-    guesses = workspace.suggester.current()
-    probabilities = guesses.latest | guesses.held_out
+    predictions = workspace.suggester.current()
+    probabilities = predictions.latest | predictions.held_out
     if not (scored := [key for key in keys if key in probabilities]):
         return keys
-    given = targets_of([workspace.store.labels[key].pairs for key in scored], list(guesses.aspects))
+    given = targets_of([workspace.store.labels[key].pairs for key in scored], list(predictions.aspects))
     likely = torch.stack([probabilities[key] for key in scored])
     # For each aspect, the probability of what the label says: of its polarity, or of its absence.
     agreement = torch.where(given.present > 0, (likely * given.pairs).sum(-1), 1 - likely.sum(-1))

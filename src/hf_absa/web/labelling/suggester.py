@@ -51,7 +51,7 @@ class Task:
 
 
 @dataclass
-class Guesses:
+class Predictions:
     """Each comment's (aspects, polarities) probabilities. In `held_out`, the head had not learned its label."""
 
     aspects: Mapping[str, str] = field(default_factory=dict)
@@ -63,7 +63,7 @@ class Suggester:
     """Give it a task with `update`, and call `run` in a thread."""
 
     def __init__(self) -> None:
-        self.task, self.guesses = Task(), Guesses()
+        self.task, self.predictions = Task(), Predictions()
         self.is_loaded, self.failure = False, ""
         self._changed = threading.Condition()
         self._urgent: dict[str, str] = {}
@@ -78,13 +78,13 @@ class Suggester:
             self.task = task
             self._changed.notify_all()
 
-    def current(self) -> Guesses:
-        """Return the guesses, which are empty until they are for the task's aspects."""
-        guesses, aspects = self.guesses, self.task.aspects
-        return guesses if list(guesses.aspects.items()) == list(aspects.items()) else Guesses(aspects)
+    def current(self) -> Predictions:
+        """Return the predictions, which are empty until they are for the task's aspects."""
+        predictions, aspects = self.predictions, self.task.aspects
+        return predictions if list(predictions.aspects.items()) == list(aspects.items()) else Predictions(aspects)
 
-    def wait_for(self, key: str, text: str, seconds: float) -> Guesses:
-        """Return the guesses once they include this comment, or the time is up."""
+    def wait_for(self, key: str, text: str, seconds: float) -> Predictions:
+        """Return the predictions once they include this comment, or the time is up."""
         with self._changed:
             self._urgent = {key: text}
             self._changed.notify_all()
@@ -108,11 +108,11 @@ class Suggester:
 
     def _step(self, task: Task) -> bool:
         """Do the most pressing piece of work, and return whether there was any."""
-        if list(task.aspects.items()) != list(self.guesses.aspects.items()):
+        if list(task.aspects.items()) != list(self.predictions.aspects.items()):
             self._names = self._starter.name_vectors(task.aspects)
             self._head = LightHead(*self._names.shape)
             self._features, self._fitted, self._unvalidated = {}, None, None
-            self.guesses = Guesses(task.aspects)
+            self.predictions = Predictions(task.aspects)
         learned = {key: label.text for key, label in islice(task.labels.items(), _MOST_LEARNED)}
         ready = [key for key in learned if key in self._features]
         is_stale = self._fitted is None or self._fitted[0] is not task or self._fitted[1] != len(ready)
@@ -125,13 +125,13 @@ class Suggester:
             return True
         if self._unvalidated and time.monotonic() > self._validated_at + _VALIDATION_SECONDS:
             keys, features, targets = self._unvalidated
-            self.guesses.held_out = dict(zip(keys, cross_validate(features, targets), strict=True))
+            self.predictions.held_out = dict(zip(keys, cross_validate(features, targets), strict=True))
             self._unvalidated, self._validated_at = None, time.monotonic()
             return True
         return self._encode(task.pool) or self._encode({key: label.text for key, label in task.labels.items()})
 
     def _encode(self, texts: Mapping[str, str]) -> bool:
-        """Make guesses for the next batch of the texts that have none, and return whether there were any."""
+        """Make predictions for the next batch of the texts that have none, and return whether there were any."""
         keys = list(islice((key for key in texts if key not in self._features), _BATCH))
         if not keys:
             return False
@@ -161,5 +161,5 @@ class Suggester:
         for some in chunked(keys, _SCORED_AT_ONCE):
             probabilities = self._head.probabilities(stacked([self._features[key] for key in some]))
             with self._changed:
-                self.guesses.latest |= zip(some, probabilities, strict=True)
+                self.predictions.latest |= zip(some, probabilities, strict=True)
                 self._changed.notify_all()

@@ -13,7 +13,7 @@ from filelock import FileLock, Timeout
 
 from hf_absa.errors import AbsaError
 from hf_absa.flags import flag_words
-from hf_absa.storage.record import read_record
+from hf_absa.storage.record import FAIR_SPLITS, read_record
 from hf_absa.tables.writers import write_table
 from hf_absa.web.labelling.label_rows import LabelRows
 from hf_absa.web.labelling.workspace import Workspace
@@ -111,11 +111,12 @@ class TrainingRun:
     def results(self) -> Results:
         files = (self._folder / name for name in (REPORT, SPREADSHEET))
         report, spreadsheet = (file.stat().st_mtime if file.exists() else None for file in files)
-        record = read_record(self._folder / MODEL) if report else {}
-        scores = record.get("scores", {})
-        held_out = scores.get("test") or scores.get("cross_validation") or {}
-        warnings = record.get("warnings", [])
-        return Results(report=report, spreadsheet=spreadsheet, pair_f1=held_out.get("pair_f1_micro"), warnings=warnings)
+        results = Results(report=report, spreadsheet=spreadsheet, pair_f1=None, warnings=[])
+        if report and (record := read_record(self._folder / MODEL)):
+            fair = [record["scores"][split] for split in FAIR_SPLITS if split in record["scores"]]
+            results["pair_f1"] = fair[0].get("pair_f1_micro") if fair else None
+            results["warnings"] = record.get("warnings", [])
+        return results
 
     def _run(self, steps: list[Step]) -> None:
         succeeded = False

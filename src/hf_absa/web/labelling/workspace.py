@@ -9,7 +9,7 @@ from typing import TypedDict
 
 import torch
 
-from hf_absa.data.origins import PERSON, SEARCH, Origin
+from hf_absa.data.label_origin import PERSON, SEARCH, Origin
 from hf_absa.errors import AbsaError
 from hf_absa.starter.name_head import POLARITIES
 from hf_absa.web.labelling.choices import Choices
@@ -108,12 +108,14 @@ class Workspace:
 
     def _turn(self, closed: set[str]) -> Turn | None:
         def search() -> str | None:
-            guesses, labels = self.suggester.current(), self.store.labels
-            keys = [key for key in self.suggester.task.pool if key in guesses.latest]
+            predictions, labels = self.suggester.current(), self.store.labels
+            keys = [key for key in self.suggester.task.pool if key in predictions.latest]
             if not (keys := [key for key in keys if key not in closed and key not in labels]):
                 return None
-            counts = torch.tensor([[self.counts[name, tone] for tone in POLARITIES] for name in guesses.aspects])
-            best = most_promising(torch.stack([guesses.latest[key] for key in keys]), counts)
+            counts = torch.tensor(
+                [[self.counts[name, polarity] for polarity in POLARITIES] for name in predictions.aspects]
+            )
+            best = most_promising(torch.stack([predictions.latest[key] for key in keys]), counts)
             return None if best is None else keys[best]
 
         answered = self.answered
@@ -139,11 +141,13 @@ class Workspace:
         # While the encoder downloads, only the first comment waits for it.
         seconds = _SUGGESTION_SECONDS if self.suggester.is_loaded or not self._has_waited else 0
         self._has_waited = True
-        guesses = self.suggester.wait_for(key, text, seconds)
-        if key not in guesses.latest:
+        predictions = self.suggester.wait_for(key, text, seconds)
+        if key not in predictions.latest:
             return None
-        names = list(guesses.aspects)
-        return tuple((names[row], POLARITIES[tone]) for row, tone in suggested(guesses.latest[key]).nonzero().tolist())
+        names = list(predictions.aspects)
+        return tuple(
+            (names[row], POLARITIES[column]) for row, column in suggested(predictions.latest[key]).nonzero().tolist()
+        )
 
     def _refresh(self) -> None:
         self.choices.refresh()
