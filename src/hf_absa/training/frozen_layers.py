@@ -1,5 +1,7 @@
 """Running an encoder's frozen layers once for each text, and not once in each epoch."""
 
+from typing import cast
+
 import torch
 from torch import Tensor, nn
 
@@ -20,7 +22,7 @@ class CachedScorer:
 
     def __init__(self, model: TRFBertModel, frozen: int) -> None:
         self.model, self.frozen = model, frozen
-        self.encoder: BertModule = model.encoder
+        self.encoder = cast(BertModule, model.encoder)
         self.layers: list[nn.Module] = list(self.encoder.encoder.layer)
         self.states: dict[bytes, Tensor] = {}
 
