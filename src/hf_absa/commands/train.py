@@ -91,7 +91,7 @@ def train(
             under 500 labelled texts, and otherwise none.
         overwrite: Replace a model in `output`, once the new one is ready.
         resume: Go on with the interrupted run in `output`.
-        teacher: A saved model with the same labels, to learn from. `data` then needs no labels.
+        teacher: A saved model to learn from. `data` may have some or all of its labels, or none.
         unlabelled: More texts, for the teacher to label or for StackedCAE's pre-training.
         push_to_hub: A repository to upload the model to.
         public: Make that repository public, if it is new.

@@ -72,7 +72,7 @@ class _WholeLSTM(nn.Module):
 def check_exportable(model: AbsaPreTrainedModel) -> None:
     if (tfidf := model.parts().tfidf) is not None and not can_export(tfidf):
         raise AbsaError(
-            "Only models whose features are character n-grams can be exported, as in the fast and best presets. "
+            "Only models whose features are character n-grams can be exported, as in every preset but paper. "
             "This one has the whole words or the weighting of a paper."
         )
 

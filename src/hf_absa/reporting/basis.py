@@ -33,7 +33,8 @@ def explain_counts(
     else:
         first = (
             "The counts are unchecked: they are the model's own, have no margins, and may be far off. "
-            "Label 100 or more comments, picked at random, to correct them."
+            "Label 100 or more comments, picked at random, to correct them. On the labelling page, only those shown "
+            "with no suggestion count, which are 3 in 10."
         )
     own = [f"Labelled comments ({labelled:,}) count as they were labelled."] if labelled else []
     return [first, *_assumed(labels.random_sample()), *_never_labelled(sample), *_unused(labels.present()), *own]

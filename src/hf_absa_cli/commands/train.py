@@ -28,7 +28,7 @@ def add(commands: Commands) -> None:
     train.add_argument(
         "--folds", type=int, metavar="N", help="of cross-validation; default: 5 under 500 labelled texts, else 0"
     )
-    train.add_argument("--teacher", metavar="MODEL", help="a stronger model with the same labels, to learn from")
+    train.add_argument("--teacher", metavar="MODEL", help="a model to learn from, which has all the labels in DATA")
     train.add_argument("--unlabelled", metavar="FILE", help="more texts, for the teacher or stacked-cae's pre-training")
     train.add_argument("--log-with", metavar="TRACKER", help="tensorboard, wandb or another of Accelerate's trackers")
     train.add_argument(
